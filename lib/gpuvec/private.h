@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What libgpuvec lends to libgpusparse. This header is not installed, and its symbols are versioned
+ * GPUVEC_PRIVATE_<release>, outside the ABI promise.
+ *
+ * "Back-end memory" is device memory in a GPU context and host memory in a CPU one.
+ */
+#ifndef GPUVEC_PRIVATE_H
+#define GPUVEC_PRIVATE_H
+
+#include <gpuvec.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Lifetime and errors ---- */
+
+GPUVEC_API void gpuvec_private_retain(gpuvec_context *ctx);
+GPUVEC_API void gpuvec_private_release(gpuvec_context *ctx);
+/* Starts every public call that can fail: refuses NULL, a context that met a fatal CUDA error, and
+ * a GPU context inherited through fork. */
+GPUVEC_API gpuvec_status gpuvec_private_enter(gpuvec_context *ctx);
+/* Sets the message and returns status. With a NULL ctx the message goes to the calling thread. */
+GPUVEC_API gpuvec_status gpuvec_private_fail(gpuvec_context *ctx, gpuvec_status status,
+                                             const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Turns a failed cudaError_t into a status. A fatal one fails every later call as well. */
+GPUVEC_API gpuvec_status gpuvec_private_cuda_failed(gpuvec_context *ctx, int code,
+                                                    const char *text);
+
+/* ---- Memory ---- */
+
+/* Not zeroed. GPUVEC_MEMORY_DEVICE means back-end memory. Zero bytes give NULL. Freeing device
+ * memory waits for the stream, and accepts NULL. */
+GPUVEC_API gpuvec_status gpuvec_private_allocate(gpuvec_context *ctx, gpuvec_memory memory,
+                                                 size_t bytes, void **pointer);
+GPUVEC_API void gpuvec_private_free(gpuvec_context *ctx, gpuvec_memory memory, void *pointer,
+                                    size_t bytes);
+
+/* Separate areas, so that a caller can hold one across a call that uses an earlier one. */
+typedef enum gpuvec_scratch_area {
+    GPUVEC_SCRATCH_FORMULA,   /* formulas and folds */
+    GPUVEC_SCRATCH_ALGORITHM, /* transfers, select, scan and files */
+    GPUVEC_SCRATCH_SPARSE_BATCH,
+    GPUVEC_SCRATCH_SPARSE_WORK,
+    GPUVEC_SCRATCH_AREAS
+} gpuvec_scratch_area;
+
+/* Back-end memory aligned to 256 bytes. It and its contents last until the area grows or is
+ * trimmed. */
+GPUVEC_API gpuvec_status gpuvec_private_scratch(gpuvec_context *ctx, gpuvec_scratch_area area,
+                                                size_t bytes, void **pointer);
+
+typedef enum gpuvec_copy_direction {
+    GPUVEC_COPY_WITHIN,    /* queued; the ranges do not overlap */
+    GPUVEC_COPY_FROM_HOST, /* the host memory is free for reuse on return */
+    GPUVEC_COPY_TO_HOST    /* waits, as gpuvec_context_sync does */
+} gpuvec_copy_direction;
+
+GPUVEC_API gpuvec_status gpuvec_private_copy(gpuvec_context *ctx, void *target, const void *source,
+                                             size_t bytes, gpuvec_copy_direction direction);
+GPUVEC_API gpuvec_status gpuvec_private_zero(gpuvec_context *ctx, void *target, size_t bytes);
+
+/* ---- Small results, without a copy or a stream wait ---- */
+
+#define GPUVEC_MAILBOX_WORDS 1024
+
+/* Host memory that kernels can write at the same address. The last kernel fills words, calls
+ * __threadfence_system(), and stores its ticket in delivered. Any formula may overwrite words. */
+typedef struct gpuvec_mailbox {
+    uint64_t delivered;
+    uint64_t words[GPUVEC_MAILBOX_WORDS];
+} gpuvec_mailbox;
+
+/* Gives the mailbox and a ticket that was never used before. */
+GPUVEC_API gpuvec_mailbox *gpuvec_private_mailbox(gpuvec_context *ctx, uint64_t *ticket);
+/* Waits for that ticket, or for the stream to drain. Reports what gpuvec_context_sync would. */
+GPUVEC_API gpuvec_status gpuvec_private_await(gpuvec_context *ctx, uint64_t ticket);
+
+/* ---- CPU threads ---- */
+
+typedef void gpuvec_task_fn(void *user, size_t task, size_t worker);
+
+/* The bound on worker. No two tasks run at once with the same one. */
+GPUVEC_API size_t gpuvec_private_workers(const gpuvec_context *ctx);
+/* Runs tasks 0 to count - 1, and returns when all are done. It cannot fail, and does not nest. */
+GPUVEC_API void gpuvec_private_parallel_for(gpuvec_context *ctx, size_t count, gpuvec_task_fn *run,
+                                            void *user);
+
+/* ---- Buffers: counted back-end memory that vectors can look at ---- */
+
+typedef struct gpuvec_buffer gpuvec_buffer;
+
+/* Not zeroed. */
+GPUVEC_API gpuvec_status gpuvec_private_buffer_new(gpuvec_context *ctx, size_t bytes,
+                                                   gpuvec_buffer **buffer);
+/* On memory of someone else's. done, which may be NULL, runs once no vector or queued work uses it.
+ * It does not run if this call fails. */
+GPUVEC_API gpuvec_status gpuvec_private_buffer_borrow(gpuvec_context *ctx, void *data,
+                                                      void (*done)(void *user), void *user,
+                                                      gpuvec_buffer **buffer);
+GPUVEC_API void gpuvec_private_buffer_release(gpuvec_buffer *buffer);
+GPUVEC_API void *gpuvec_private_buffer_data(const gpuvec_buffer *buffer);
+/* Makes every vector that now looks at the buffer give GPUVEC_ERROR_OUTDATED. */
+GPUVEC_API void gpuvec_private_buffer_outdate(gpuvec_buffer *buffer);
+
+typedef enum gpuvec_access {
+    GPUVEC_ACCESS_READ,
+    GPUVEC_ACCESS_WRITE
+} gpuvec_access;
+
+/* A view that starts at data, inside the buffer, and keeps the buffer alive. */
+GPUVEC_API gpuvec_status gpuvec_private_buffer_view(gpuvec_buffer *buffer, gpuvec_type type,
+                                                    void *data, size_t length, size_t stride,
+                                                    gpuvec_access access, gpuvec_vector **view);
+
+/* ---- Vectors as arguments; name is what messages call them ---- */
+
+/* Refuses NULL, another context's, an outdated one, and a write to a lazy or read-only one. */
+GPUVEC_API gpuvec_status gpuvec_private_check(gpuvec_context *ctx, const gpuvec_vector *vector,
+                                              const char *name, gpuvec_access access);
+/* Checks an output and its length. An empty one that owns its memory is resized to length. */
+GPUVEC_API gpuvec_status gpuvec_private_check_output(gpuvec_context *ctx, gpuvec_vector *vector,
+                                                     const char *name, size_t length);
+/* The elements' address if they are packed in memory; NULL for a lazy, strided or empty vector. */
+GPUVEC_API void *gpuvec_private_packed(const gpuvec_vector *vector);
+/* Queues a copy of any vector to packed back-end memory of that type, and the reverse. */
+GPUVEC_API gpuvec_status gpuvec_private_pack(const gpuvec_vector *source, gpuvec_type type,
+                                             void *target);
+GPUVEC_API gpuvec_status gpuvec_private_unpack(gpuvec_vector *target, gpuvec_type type,
+                                               const void *source);
+/* Checks an operator of gpuvec_reduce_by_key, the segmented fold, for values of that type. */
+GPUVEC_API gpuvec_status gpuvec_private_check_operator(gpuvec_context *ctx, const char *op,
+                                                       gpuvec_type type);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
