@@ -1,0 +1,169 @@
+# SPDX-License-Identifier: MIT
+# Builds both libraries, with their tests, examples and benchmarks. It needs GNU make.
+
+ACLOCAL_AMFLAGS = -I m4
+
+# ---- What there is to build ----
+#
+# Add to these lists with +=. A program is built from the .c file of its name, unless it has a
+# _SOURCES line, which a CUDA program needs:
+#
+#   tests += t/t1000-topic
+#   cuda_tests += t/t2500-topic
+#   t_t2500_topic_SOURCES = t/t2500-topic.cu
+#
+# Programs link the shared libraries, t/support and, if they call it, the CUDA runtime. Otherwise:
+#
+#   t_t3000_topic_LDADD = $(internal_libs)               a test that needs hidden symbols
+#   doc_examples_name_LDADD = $(public_libs)             an example; in CUDA, add $(cuda_libs)
+#   t_bench_name_LDADD = $(LDADD) $(cublas_libs)         or -lgraphblas, or $(MPI_LIBS)
+#   t/bench/name.o: file_flags = $(OPENMP_CFLAGS)        one C or CUDA file's own flags
+#
+# The conditionals are WITH_CUDA, WITH_CUBLAS, WITH_MPI, WITH_GRAPHBLAS, WITH_OPENMP and HOST_X86_64.
+
+# Sources and private headers. Kernels are compiled only in a CUDA build, as are the cuda_ lists.
+gpuvec_sources = lib/gpuvec/private.h
+gpuvec_kernels = kernels/gpuvec/call.cuh
+gpusparse_sources =
+gpusparse_kernels =
+support_sources = t/support/tap.c t/support/tap.h
+include_HEADERS = include/gpuvec.h include/gpuvec-macros.h
+dist_man_MANS =
+
+tests =
+cuda_tests =
+# Executable scripts that print TAP. t/tap.sh says how they find programs and data.
+script_tests =
+# Programs that tests start, and files of the source tree that they read.
+test_helpers =
+test_files = t/tap.sh
+examples =
+cuda_examples =
+# Installed for users to read and build.
+example_files =
+benchmarks =
+cuda_benchmarks =
+
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = $(script_tests) $(test_files) $(example_files)
+
+include parts/lead.am
+include parts/sparse.am
+include parts/sparsetest.am
+include parts/examples.am
+include parts/verify.am
+include parts/services.am
+include parts/algorithms.am
+
+# ---- Compiling ----
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/lib -I$(srcdir)/kernels \
+	-I$(srcdir)/t/support -Ilib
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+nvcc_warnings = -Wall -Wextra
+if WITH_WERROR
+AM_CFLAGS += -Werror
+nvcc_warnings += -Werror=all-warnings
+endif
+
+# Every back end must give the same bits, so these come after the user's flags. -Ofast cannot be
+# taken back: it links start-up code that flushes the whole process's subnormals to zero.
+exact_cflags = -fvisibility=hidden -fno-fast-math -fno-unsafe-math-optimizations \
+	-ffp-contract=off -fno-math-errno
+exact_nvccflags = --fmad=false --ftz=false --prec-div=true --prec-sqrt=true -ffp-contract=off
+$(eval override CFLAGS = $(patsubst -Ofast,-O3,$(CFLAGS)) $$(file_flags) $$(exact_cflags))
+
+# Compiles each file once: the static libraries hold the shared ones' objects.
+AM_LIBTOOLFLAGS = --tag=disable-static
+
+nvcc_command = $(NVCC) -std=c++17 -forward-unknown-to-host-compiler -fvisibility=hidden \
+	$(CUDA_ARCH_FLAGS) -DCCCL_DISABLE_NVTX -DNVTX_DISABLE $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) \
+	$(nvcc_warnings) $(NVCCFLAGS) $(exact_nvccflags)
+nvcc_arguments = $(file_flags) -MMD -MP -MT $@ -MF $@.d -c -o $@ $<
+nvcc_says = $(nvcc_says_@AM_V@)
+nvcc_says_ = $(nvcc_says_@AM_DEFAULT_V@)
+nvcc_says_0 = @echo "  NVCC    " $@;
+
+.cu.o:
+	$(nvcc_says)$(nvcc_command) $(nvcc_arguments)
+.cu.lo:
+	$(nvcc_says)$(LIBTOOL) $(AM_V_lt) --tag=CC $(AM_LIBTOOLFLAGS) --mode=compile \
+		$(nvcc_command) $(nvcc_arguments)
+
+# CUDA objects depend on their headers, and on the command, which holds the architectures.
+cuda_objects = $(patsubst %.cu,%.lo,$(filter kernels/%.cu,$(SOURCES))) \
+	$(patsubst %.cu,%.o,$(filter-out kernels/%,$(filter %.cu,$(SOURCES))))
+-include $(wildcard $(addsuffix .d,$(cuda_objects)))
+$(cuda_objects): nvcc-command.stamp
+nvcc-command.stamp: FORCE
+	@echo '$(nvcc_command)' | cmp -s - $@ || echo '$(nvcc_command)' >$@
+CLEANFILES += nvcc-command.stamp $(addsuffix .d,$(cuda_objects))
+
+# ---- The libraries ----
+
+lib_LTLIBRARIES = libgpuvec.la libgpusparse.la
+noinst_LTLIBRARIES = libgpuvec-internal.la libgpusparse-internal.la
+libgpuvec_internal_la_SOURCES = $(gpuvec_sources)
+libgpusparse_internal_la_SOURCES = $(gpusparse_sources)
+if WITH_CUDA
+libgpuvec_internal_la_SOURCES += $(gpuvec_kernels)
+libgpusparse_internal_la_SOURCES += $(gpusparse_kernels)
+endif
+
+# current:revision:age, by libtool's rules.
+library_version = 0:0:0
+cuda_libs = $(CUDA_LDFLAGS) $(CUDA_LIBS)
+# nodelete, because dlclose would unmap the code of threads that are still running.
+link_library = $(LIBTOOL) $(AM_V_lt) --tag=CC $(LIBTOOLFLAGS) --mode=link $(CCLD) $(AM_CFLAGS) \
+	$(CFLAGS) -version-info $(library_version) $(NO_UNDEFINED) -Wl,-z,nodelete $(LDFLAGS) -o $@
+
+gpuvec_map = lib/gpuvec/gpuvec.map
+libgpuvec_la_SOURCES =
+libgpuvec_la_LIBADD = libgpuvec-internal.la $(cuda_libs)
+libgpuvec_la_LINK = $(link_library) -Wl,--version-script=$(gpuvec_map)
+EXTRA_libgpuvec_la_DEPENDENCIES = $(gpuvec_map)
+
+gpusparse_map = $(srcdir)/lib/gpusparse/gpusparse.map
+libgpusparse_la_SOURCES =
+libgpusparse_la_LIBADD = libgpusparse-internal.la libgpuvec.la $(cuda_libs)
+libgpusparse_la_LINK = $(link_library) -Wl,--version-script=$(gpusparse_map)
+EXTRA_libgpusparse_la_DEPENDENCIES = $(gpusparse_map)
+EXTRA_DIST += lib/gpusparse/gpusparse.map
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = lib/gpuvec/gpuvec.pc lib/gpusparse/gpusparse.pc
+
+# ---- Programs ----
+
+# No libtool wrappers: each program finds the libraries in the build tree or in a staged folder.
+AM_LDFLAGS = -no-install -Wl,--as-needed,--enable-new-dtags \
+	-Wl,-rpath,'$$ORIGIN/../lib:$$ORIGIN/../../lib'
+public_libs = libgpusparse.la libgpuvec.la
+internal_libs = t/support/libsupport.a libgpusparse-internal.la libgpuvec-internal.la $(cuda_libs)
+cublas_libs = $(CUDA_LDFLAGS) -lcublas -Wl,-rpath,$(CUDA_LIBDIR)
+LDADD = t/support/libsupport.a $(public_libs) $(cuda_libs)
+
+check_LIBRARIES = t/support/libsupport.a
+t_support_libsupport_a_SOURCES = $(support_sources)
+
+test_programs = $(tests)
+noinst_PROGRAMS = $(examples)
+EXTRA_PROGRAMS = $(benchmarks)
+if WITH_CUDA
+test_programs += $(cuda_tests)
+noinst_PROGRAMS += $(cuda_examples)
+EXTRA_PROGRAMS += $(cuda_benchmarks)
+endif
+check_PROGRAMS = $(test_programs) $(test_helpers)
+CLEANFILES += $(EXTRA_PROGRAMS)
+
+# ---- Tests ----
+
+GPUVEC_TEST_DATA ?= $(abs_srcdir)/../shared/data
+TESTS = $(test_programs) $(script_tests)
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+AM_TESTS_ENVIRONMENT = export GPUVEC_TEST_SOURCE='$(abs_srcdir)' \
+	GPUVEC_TEST_BUILD='$(abs_builddir)' GPUVEC_TEST_DATA='$(GPUVEC_TEST_DATA)';
+
+.PHONY: FORCE
