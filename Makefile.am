@@ -34,6 +34,8 @@ tests =
 cuda_tests =
 # Executable scripts that print TAP. t/tap.sh says how they find programs and data.
 script_tests =
+# Scripts that need the source tree or a compiler, and so are not staged.
+source_tests =
 # Programs that tests start, and files of the source tree that they read.
 test_helpers =
 test_files = t/tap.sh
@@ -46,7 +48,8 @@ cuda_benchmarks =
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = $(script_tests) $(test_files) $(example_files)
+EXTRA_DIST = LICENSE bootstrap scripts t/run-tests $(script_tests) $(source_tests) $(test_files) \
+	$(example_files)
 
 include parts/lead.am
 include parts/sparse.am
@@ -161,9 +164,28 @@ CLEANFILES += $(EXTRA_PROGRAMS)
 # ---- Tests ----
 
 GPUVEC_TEST_DATA ?= $(abs_srcdir)/../shared/data
-TESTS = $(test_programs) $(script_tests)
+TESTS = $(test_programs) $(script_tests) $(source_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export GPUVEC_TEST_SOURCE='$(abs_srcdir)' \
 	GPUVEC_TEST_BUILD='$(abs_builddir)' GPUVEC_TEST_DATA='$(GPUVEC_TEST_DATA)';
 
-.PHONY: FORCE
+# ---- Benchmarks, and a folder for a GPU host ----
+
+built_programs = $(noinst_PROGRAMS) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+
+# Runs both programs, even if the first falls short.
+bench: all
+	$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS)
+	@status=0; t/bench/dense || status=1; t/bench/sparse || status=1; exit $$status
+
+# PACKAGES=FOLDER takes the libraries from the Debian packages there.
+stage: all
+	@test -n '$(DESTDIR)' || { echo 'usage: make stage DESTDIR=DIR [PACKAGES=DIR]' >&2; exit 2; }
+	@$(MAKE) $(AM_MAKEFLAGS) programs
+	@STAGE_PROGRAMS='$(built_programs)' STAGE_FILES='$(script_tests) $(test_files)' \
+		STAGE_TESTS='$(test_programs) $(script_tests)' PACKAGES='$(PACKAGES)' \
+		GPUVEC_TEST_DATA='$(GPUVEC_TEST_DATA)' $(srcdir)/scripts/stage '$(DESTDIR)'
+
+programs: $(lib_LTLIBRARIES) $(built_programs)
+
+.PHONY: FORCE bench programs stage
