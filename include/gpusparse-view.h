@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A map's memory, for the caller's own kernels and loops. Valid as C11, C++ and CUDA; gpusparse.cuh
+ * builds on it. All pointers are to device memory in a GPU context and host memory in a CPU one.
+ *
+ * These layouts are compiled into the caller's program, so each getter takes GPUSPARSE_VIEW_VERSION
+ * and refuses a version that it does not know.
+ */
+#ifndef GPUSPARSE_VIEW_H
+#define GPUSPARSE_VIEW_H
+
+#include <gpusparse.h>
+
+#define GPUSPARSE_VIEW_VERSION 1
+
+#ifdef __CUDACC__
+#define GPUSPARSE_INLINE static __host__ __device__ __forceinline__
+#else
+#define GPUSPARSE_INLINE static inline
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Reading and updating entries ---- */
+
+/*
+ * Entries lie in head + tail slots. The head's keys ascend, so do the tail's, and a key is in only
+ * one. A slot is the entry's position if tail is 0 and removed is NULL, which holds from a call of
+ * gpusparse_keys until the next flush.
+ */
+typedef struct gpusparse_view {
+    const void *keys;
+    const uint32_t *removed; /* NULL, or a bit for each slot, set if it holds no entry */
+    const uint64_t *index;   /* NULL, or a table for gpusparse_view_find */
+    uint64_t head;
+    uint64_t tail;
+    uint32_t key_type; /* a gpuvec_type */
+    uint32_t reserved;
+} gpusparse_view;
+
+typedef struct gpusparse_column_view {
+    void *values;        /* width elements for each slot */
+    uint8_t *mask;       /* NULL, or as many bytes, 0 where the element does not exist */
+    uint64_t background; /* one element, in the first bytes */
+    uint64_t width;
+    uint32_t type; /* a gpuvec_type */
+    uint32_t reserved;
+} gpusparse_column_view;
+
+/*
+ * Neither waits nor moves entries. Use the views on the context's stream, and get them anew after
+ * any call that outdates gpusparse_keys' vectors, or that hands out sorted keys, columns or
+ * positions for the first time since a flush.
+ */
+GPUVEC_API gpuvec_status gpusparse_get_view(const gpusparse_map *map, uint32_t version,
+                                            gpusparse_view *view);
+GPUVEC_API gpuvec_status gpusparse_get_column_view(gpusparse_map *map, const char *column,
+                                                   uint32_t version, gpusparse_column_view *view);
+
+/* ---- Pools: a batch that the caller's code writes ---- */
+
+typedef enum gpusparse_action {
+    GPUSPARSE_UNUSED = 0,
+    GPUSPARSE_INSERT = 1,
+    GPUSPARSE_REMOVE = 2
+} gpusparse_action;
+
+/* An item is a slot's key, its action and, for an insert, its values. Items are in slot order. */
+typedef struct gpusparse_pool {
+    void *keys;
+    uint8_t *actions; /* a gpusparse_action for each slot, all unused at first */
+    uint64_t *needed; /* slots asked for, 0 at first; code that stays in range may ignore it */
+    uint64_t capacity;
+    uint32_t key_type; /* a gpuvec_type */
+    uint32_t reserved;
+} gpusparse_pool;
+
+/*
+ * Queues a batch of capacity slots, which any number of kernels on the context's stream then fill.
+ * The map's next insert, remove, pool or flush closes it, which waits. If it has overflowed, that
+ * call gives GPUVEC_ERROR_LENGTH and the size needed, until gpusparse_discard or gpusparse_clear.
+ * While a pool is open, reserve and trim leave the queue's room as it is.
+ */
+GPUVEC_API gpuvec_status gpusparse_open_pool(gpusparse_map *map, size_t capacity, uint32_t version,
+                                             gpusparse_pool *pool);
+/* The open pool's buffer for a column: width elements for each slot, which every insert must write.
+ * Columns that are not asked for are left out. */
+GPUVEC_API gpuvec_status gpusparse_pool_column(gpusparse_map *map, const char *column,
+                                               void **values);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* ---- The search. Names that end in an underscore are not for the caller ---- */
+
+/* The index cuts the head's range of keys into equal buckets, and lists each one's first slot. */
+enum {
+    GPUSPARSE_INDEX_LOWEST_,
+    GPUSPARSE_INDEX_SHIFT_,
+    GPUSPARSE_INDEX_BUCKETS_,
+    GPUSPARSE_INDEX_STARTS_
+};
+
+GPUSPARSE_INLINE bool gpusparse_is_wide_(uint32_t key_type)
+{
+    return key_type == GPUVEC_I64 || key_type == GPUVEC_U64;
+}
+
+/* A key's code is an unsigned number with the same order: the key with any sign bit flipped. */
+GPUSPARSE_INLINE uint64_t gpusparse_sign_bit_(uint32_t key_type)
+{
+    return key_type == GPUVEC_I64 ? UINT64_C(1) << 63 : key_type == GPUVEC_I32 ? 1U << 31 : 0;
+}
+
+GPUSPARSE_INLINE uint64_t gpusparse_code_at_(const void *keys, uint32_t key_type, uint64_t slot)
+{
+    return (gpusparse_is_wide_(key_type) ? ((const uint64_t *)keys)[slot]
+                                         : ((const uint32_t *)keys)[slot]) ^
+           gpusparse_sign_bit_(key_type);
+}
+
+/* The first slot from first up to last whose code is not below code, or last. */
+GPUSPARSE_INLINE uint64_t gpusparse_bisect_(const void *keys, uint32_t key_type, uint64_t first,
+                                            uint64_t last, uint64_t code)
+{
+    while (first < last) {
+        const uint64_t middle = first + (last - first) / 2;
+        const bool below = gpusparse_code_at_(keys, key_type, middle) < code;
+
+        first = below ? middle + 1 : first;
+        last = below ? last : middle;
+    }
+    return first;
+}
+
+/* The same over the head. It guesses the slot as if the bucket's keys were evenly spread, and tries
+ * ever further from there, three times, before it bisects what is left. */
+GPUSPARSE_INLINE uint64_t gpusparse_search_head_(const gpusparse_view *view, uint64_t code)
+{
+    const uint64_t *index = view->index;
+    uint64_t first = 0, last = view->head;
+
+    if (index) {
+        const uint64_t offset = code - index[GPUSPARSE_INDEX_LOWEST_];
+        const uint32_t shift = (uint32_t)index[GPUSPARSE_INDEX_SHIFT_];
+        const uint64_t bucket = offset >> shift;
+        const uint64_t fraction = offset << (63 - shift) << 1 >> 48;
+        uint64_t probe, step = 1;
+
+        if (code < index[GPUSPARSE_INDEX_LOWEST_])
+            return 0;
+        if (bucket >= index[GPUSPARSE_INDEX_BUCKETS_])
+            return last;
+        first = index[GPUSPARSE_INDEX_STARTS_ + bucket];
+        last = index[GPUSPARSE_INDEX_STARTS_ + bucket + 1];
+        probe = first + ((last - first) * fraction >> 16);
+        for (; step <= 64 && probe >= first && probe < last; step *= 4) {
+            const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, probe);
+
+            if (found == code)
+                return probe;
+            first = found < code ? probe + 1 : first;
+            last = found < code ? last : probe;
+            probe = found < code ? probe + step : probe - step;
+        }
+    }
+    return gpusparse_bisect_(view->keys, view->key_type, first, last, code);
+}
+
+/* The slot that has that code, even if its entry was removed, or -1. */
+GPUSPARSE_INLINE int64_t gpusparse_search_(const gpusparse_view *view, uint64_t code)
+{
+    const uint64_t end = view->head + view->tail;
+    uint64_t slot = gpusparse_search_head_(view, code);
+
+    if (slot < view->head && gpusparse_code_at_(view->keys, view->key_type, slot) == code)
+        return (int64_t)slot;
+    slot = gpusparse_bisect_(view->keys, view->key_type, view->head, end, code);
+    if (slot < end && gpusparse_code_at_(view->keys, view->key_type, slot) == code)
+        return (int64_t)slot;
+    return -1;
+}
+
+/* Whether a slot below head + tail holds an entry. */
+GPUSPARSE_INLINE bool gpusparse_view_holds(const gpusparse_view *view, uint64_t slot)
+{
+    return !view->removed || !(view->removed[slot / 32] >> slot % 32 & 1);
+}
+
+/* The slot of a key of the map's type, converted to uint64_t, or -1. */
+GPUSPARSE_INLINE int64_t gpusparse_view_find(const gpusparse_view *view, uint64_t key)
+{
+    const uint64_t bits = gpusparse_is_wide_(view->key_type) ? key : (uint32_t)key;
+    const int64_t slot = gpusparse_search_(view, bits ^ gpusparse_sign_bit_(view->key_type));
+
+    return slot >= 0 && gpusparse_view_holds(view, (uint64_t)slot) ? slot : -1;
+}
+
+#endif
