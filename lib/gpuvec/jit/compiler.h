@@ -9,13 +9,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    GVEC_MOST_QUEUED_JOBS = 256
+};
+
 typedef struct gvec_job gvec_job;
 
 typedef enum gvec_job_state {
     GVEC_JOB_PENDING,
     GVEC_JOB_READY,
     GVEC_JOB_FAILED,
-    GVEC_JOB_DROPPED /* never started, since a thread or the process was ending; submit it again */
+    GVEC_JOB_DROPPED /* never started, for a full queue, a fork or an exit; submit it again */
 } gvec_job_state;
 
 /*
