@@ -48,9 +48,10 @@ cuda_benchmarks =
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE bootstrap scripts t/run-tests $(script_tests) $(source_tests) $(test_files) \
-	$(example_files)
+EXTRA_DIST = LICENSE bootstrap debian scripts t/run-tests t/extract-examples.awk $(script_tests) \
+	$(source_tests) $(test_files) $(example_files)
 
+include parts/build.am
 include parts/lead.am
 include parts/sparse.am
 include parts/sparsetest.am
@@ -127,15 +128,28 @@ libgpuvec_la_LIBADD = libgpuvec-internal.la $(cuda_libs)
 libgpuvec_la_LINK = $(link_library) -Wl,--version-script=$(gpuvec_map)
 EXTRA_libgpuvec_la_DEPENDENCIES = $(gpuvec_map)
 
-gpusparse_map = $(srcdir)/lib/gpusparse/gpusparse.map
+gpusparse_map = lib/gpusparse/gpusparse.map
 libgpusparse_la_SOURCES =
 libgpusparse_la_LIBADD = libgpusparse-internal.la libgpuvec.la $(cuda_libs)
 libgpusparse_la_LINK = $(link_library) -Wl,--version-script=$(gpusparse_map)
 EXTRA_libgpusparse_la_DEPENDENCIES = $(gpusparse_map)
-EXTRA_DIST += lib/gpusparse/gpusparse.map
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = lib/gpuvec/gpuvec.pc lib/gpusparse/gpusparse.pc
+
+# ---- The manual, guides and examples' source ----
+
+install-data-hook:
+	$(srcdir)/scripts/man-aliases install '$(DESTDIR)$(mandir)' $(addprefix $(srcdir)/,$(dist_man_MANS))
+	for file in $(example_files:doc/%=%); do \
+		$(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
+		$(INSTALL_DATA) $(srcdir)/doc/$$file "$(DESTDIR)$(docdir)/$$file" || exit; \
+	done
+
+uninstall-local:
+	$(srcdir)/scripts/man-aliases uninstall '$(DESTDIR)$(mandir)' \
+		$(addprefix $(srcdir)/,$(dist_man_MANS))
+	rm -f $(patsubst doc/%,'$(DESTDIR)$(docdir)/%',$(example_files))
 
 # ---- Programs ----
 
@@ -167,7 +181,47 @@ GPUVEC_TEST_DATA ?= $(abs_srcdir)/../shared/data
 TESTS = $(test_programs) $(script_tests) $(source_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export GPUVEC_TEST_SOURCE='$(abs_srcdir)' \
-	GPUVEC_TEST_BUILD='$(abs_builddir)' GPUVEC_TEST_DATA='$(GPUVEC_TEST_DATA)';
+	GPUVEC_TEST_BUILD='$(abs_builddir)' GPUVEC_TEST_DATA='$(GPUVEC_TEST_DATA)' \
+	GPUVEC_TEST_CC='$(CC) $(CFLAGS) $(LDFLAGS)' \
+	GPUVEC_TEST_NVCC='$(if $(CUDA_LIBS),$(NVCC) $(CUDA_ARCH_FLAGS) $(CUDA_LDFLAGS))';
+
+check-threads:
+	$(MAKE) $(AM_MAKEFLAGS) check check_PROGRAMS='$(thread_tests)' TESTS='$(thread_tests)'
+thread_tests = $(foreach test,$(tests),$(if $(findstring threads,$(test)),$(test)))
+
+# Runs clang-tidy on each C file of the source tree.
+tidy_files = $(shell cd $(srcdir) && find lib t doc -name '*.c')
+tidy: $(BUILT_SOURCES) config.h
+	@$(MAKE) $(AM_MAKEFLAGS) --keep-going $(addsuffix .tidy,$(tidy_files))
+%.c.tidy: %.c
+	$(AM_V_GEN)clang-tidy --quiet $< -- $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS) \
+		$(MPI_CFLAGS) $(OPENMP_CFLAGS) -fno-caret-diagnostics
+
+installcheck-local:
+	PKG_CONFIG_PATH='$(pkgconfigdir)' MANPATH='$(mandir)' GPUVEC_TEST_DOCS='$(docdir)' \
+		$(srcdir)/t/t7900-installed.sh
+EXTRA_DIST += t/t7900-installed.sh
+
+# ---- The ABI ----
+
+# The baselines are for x86-64, and need a build with -g and --without-cuda.
+abi_options = --suppressions $(srcdir)/lib/private.abignore --drop-private-types
+EXTRA_DIST += lib/private.abignore lib/gpuvec/gpuvec.abi lib/gpusparse/gpusparse.abi
+
+%.abi: lib%.la FORCE
+	@readelf -S .libs/lib$*.so | grep -q debug_info || { echo 'the ABI check needs -g' >&2; exit 1; }
+	$(AM_V_GEN)abidw $(abi_options) --headers-dir $(srcdir)/include --exported-interfaces-only \
+		--no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed --type-id-style hash \
+		--short-locs --out-file $@ .libs/lib$*.so
+CLEANFILES += gpuvec.abi gpusparse.abi
+
+abi-check: gpuvec.abi gpusparse.abi
+	abidiff --no-unreferenced-symbols $(srcdir)/lib/gpuvec/gpuvec.abi gpuvec.abi
+	abidiff --no-unreferenced-symbols $(srcdir)/lib/gpusparse/gpusparse.abi gpusparse.abi
+
+abi-update: gpuvec.abi gpusparse.abi
+	cp gpuvec.abi $(srcdir)/lib/gpuvec
+	cp gpusparse.abi $(srcdir)/lib/gpusparse
 
 # ---- Benchmarks, and a folder for a GPU host ----
 
@@ -188,4 +242,4 @@ stage: all
 
 programs: $(lib_LTLIBRARIES) $(built_programs)
 
-.PHONY: FORCE bench programs stage
+.PHONY: FORCE abi-check abi-update bench check-threads programs stage tidy

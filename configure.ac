@@ -50,7 +50,7 @@ AS_IF([test -n "$OPENMP_CFLAGS"], [have_openmp=yes], [have_openmp=no])
 AM_CONDITIONAL([WITH_OPENMP], [test $have_openmp = yes])
 
 AC_CONFIG_FILES([Makefile lib/gpuvec/gpuvec.pc lib/gpusparse/gpusparse.pc
-                 lib/gpuvec/gpuvec.map])
+                 lib/gpuvec/gpuvec.map lib/gpusparse/gpusparse.map])
 AC_OUTPUT
 
 cat <<SUMMARY

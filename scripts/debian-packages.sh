@@ -11,18 +11,26 @@ missing_packages() {
     done
 }
 
-# Installs as root, or through a sudo that asks for no password. Otherwise it names them, and fails.
+# Runs a command as root, through sudo only if that asks for no password.
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    else
+        sudo -n "$@"
+    fi
+}
+
+# Where it may not install them, it names them and fails.
 install_packages() {
-    local missing as_root=()
+    local missing
 
     mapfile -t missing < <(missing_packages "$@")
     ((${#missing[@]})) || return 0
-    [ "$(id -u)" = 0 ] || as_root=(sudo -n)
-    if "${as_root[@]}" true 2>/dev/null; then
+    if as_root true 2>/dev/null; then
         echo "Installing ${missing[*]}" >&2
         # Lists that are out of date may still serve, so only the installation decides.
-        "${as_root[@]}" apt-get update -qq >&2 || true
-        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        as_root apt-get update -qq >&2 || true
+        as_root env DEBIAN_FRONTEND=noninteractive \
             apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2 && return
     fi
     echo "Packages are missing. Install them with: sudo apt-get install ${missing[*]}" >&2

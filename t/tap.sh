@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=sh
 # Sourced by shell tests: prints TAP, and says where things are. `make check` and run-tests set
 # these variables; the defaults serve a test that is run by hand after ./bootstrap.
 #
@@ -8,7 +8,7 @@
 #   GPUVEC_TEST_DATA     real input files; the folder may be absent
 #   GPUVEC_TEST_WRAPPER  a command, such as compute-sanitizer, to put before each built program
 
-: "${GPUVEC_TEST_SOURCE:=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)}"
+: "${GPUVEC_TEST_SOURCE:=$(cd "$(dirname "$0")/.." && pwd)}"
 if [ -z "${GPUVEC_TEST_BUILD-}" ]; then
     GPUVEC_TEST_BUILD=$GPUVEC_TEST_SOURCE
     [ ! -f "$GPUVEC_TEST_SOURCE/build/Makefile" ] || GPUVEC_TEST_BUILD=$GPUVEC_TEST_SOURCE/build
@@ -23,14 +23,14 @@ trap 'rm -rf "$tap_scratch"' EXIT
 
 # tap_check TITLE COMMAND...: passes if the command does, and otherwise shows its output.
 tap_check() {
-    local title=$1
+    tap_title=$1
     shift
     tap_count=$((tap_count + 1))
     if ("$@") >"$tap_scratch/.output" 2>&1; then
-        echo "ok $tap_count - $title"
+        echo "ok $tap_count - $tap_title"
     else
-        sed 's/^/# /' "$tap_scratch/.output"
-        echo "not ok $tap_count - $title"
+        awk '{ print "# " $0 }' "$tap_scratch/.output"
+        echo "not ok $tap_count - $tap_title"
         tap_failures=$((tap_failures + 1))
     fi
 }
@@ -43,9 +43,9 @@ tap_skip() {
 
 # tap_built PATH ARGUMENT...: runs a built program, such as doc/examples/pagerank.
 tap_built() {
-    local wrapper
-    read -ra wrapper <<<"${GPUVEC_TEST_WRAPPER-}"
-    "${wrapper[@]}" "$GPUVEC_TEST_BUILD/$1" "${@:2}"
+    tap_program=$1
+    shift
+    ${GPUVEC_TEST_WRAPPER-} "$GPUVEC_TEST_BUILD/$tap_program" "$@"
 }
 
 # Ends the test.

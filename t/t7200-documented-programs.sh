@@ -1,0 +1,50 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# The programs in the README and the manual compile, run, and print what the text says.
+. "$(dirname "$0")/tap.sh"
+
+shopt -s nullglob
+read -ra cc <<<"${GPUVEC_TEST_CC:-cc}"
+read -ra nvcc <<<"${GPUVEC_TEST_NVCC-}"
+flags=(-I"$GPUVEC_TEST_SOURCE/include" -L"$GPUVEC_TEST_BUILD/.libs" -lgpusparse -lgpuvec -lm)
+export LD_LIBRARY_PATH=$GPUVEC_TEST_BUILD/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+# extract DOCUMENT PREFIX: section 3 pages and the README must hold a program.
+extract() {
+    awk -v prefix="$2" -f "$GPUVEC_TEST_SOURCE/t/extract-examples.awk" "$1" || return
+    [[ $1 == *.7 ]] || compgen -G "$2-*.c*"
+}
+
+runs() {
+    mkdir "$1.folder" && cd "$1.folder" && "$1" >"$1.printed" || return
+    [ ! -f "$1.out" ] || diff "$1.out" "$1.printed"
+}
+
+compiles_and_runs() {
+    "${cc[@]}" -std=c11 -Wall -Wextra -Werror -o "$1" "$1.c" "${flags[@]}" && runs "$1"
+}
+
+check_cuda_program() {
+    if ((${#nvcc[@]} == 0)); then
+        tap_skip "${1##*/} compiles and runs" "a build without CUDA"
+        return
+    fi
+    tap_check "${1##*/} compiles" "${nvcc[@]}" -std=c++17 --extended-lambda -o "$1" "$1.cu" "${flags[@]}"
+    if nvidia-smi -L >/dev/null 2>&1 || [ "${GPUVEC_TEST_REQUIRE_GPU-}" = 1 ]; then
+        tap_check "${1##*/} runs" runs "$1"
+    else
+        tap_skip "${1##*/} runs" "no GPU"
+    fi
+}
+
+for document in "$GPUVEC_TEST_SOURCE"/{README.md,doc/man/*.[37]}; do
+    prefix=$tap_scratch/${document##*/}
+    tap_check "${document##*/} gives up its programs" extract "$document" "$prefix"
+    for program in "$prefix"-*.c; do
+        tap_check "${program##*/} compiles and runs" compiles_and_runs "${program%.c}"
+    done
+    for program in "$prefix"-*.cu; do
+        check_cuda_program "${program%.cu}"
+    done
+done
+tap_done

@@ -1,0 +1,87 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Does what a new user does after an installation, with nothing from the source tree. It is run by
+# `make installcheck` and by Debian's autopkgtest. GPUVEC_TEST_DOCS is the folder above examples/.
+. "$(dirname "$0")/tap.sh"
+
+examples=${GPUVEC_TEST_DOCS:?name the installed documentation folder}/examples
+libdir=$(pkg-config --variable=libdir gpusparse) || exit
+export LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+read -ra cflags < <(pkg-config --cflags gpusparse)
+read -ra shared < <(pkg-config --libs gpusparse)
+read -ra static < <(pkg-config --static --libs gpusparse)
+programs=(cg mma pagerank voxels)
+cd "$tap_scratch" || exit
+
+# Nodes 1 and 2 point at 3, which points back at 1, so 3 has 18/37 of the rank.
+printf '1 3\n2 3\n3 1\n' >graph.txt
+
+ranks_the_graph() {
+    "$1" graph.txt >ranks.txt && cat ranks.txt && grep -q '^1 3 4\.86486' ranks.txt
+}
+
+# compile FOLDER COMPILER...: every example's main object, and the rest in common.a.
+compile() {
+    local source main=() program
+    mkdir "$1" && cd "$1" || return
+    for source in "$examples"/*.c "$examples"/readers/*.c; do
+        [[ $source == *mpi* ]] || "${@:2}" -Wall -Werror "${cflags[@]}" -c "$source" || return
+    done
+    for program in "${programs[@]}"; do
+        main+=("$program.o")
+    done
+    mkdir main && mv "${main[@]}" main && ar cr common.a ./*.o
+}
+
+# link_and_run FOLDER DRIVER FLAG...
+link_and_run() {
+    local program
+    for program in "${programs[@]}"; do
+        "$2" -o "$1/$program" "$1/main/$program.o" "$1/common.a" "${@:3}" -lm || return
+    done
+    ranks_the_graph "$1/pagerank"
+}
+
+links_statically() {
+    link_and_run c cc -static "${static[@]}" && ! readelf -d c/pagerank | grep NEEDED
+}
+
+builds_with_cmake() {
+    cmake -S "$examples" -B cmake && cmake --build cmake && ranks_the_graph cmake/pagerank
+}
+
+headers_stand_alone() {
+    local header
+    for header in "$(pkg-config --variable=includedir gpusparse)"/gpu{vec,sparse}*.h; do
+        [[ $header != *-macros.h ]] || continue
+        echo "#include <${header##*/}>" | "$@" -Wall -Wextra -Wpedantic -Werror "${cflags[@]}" \
+            -fsyntax-only - || return
+    done
+}
+
+finds_the_manual() {
+    man -w 7 gpuvec && man -w 7 gpusparse && man -w 3 gpuvec_vector_free && man -w 3 gpusparse_flush
+}
+
+tap_check "each header stands alone as C11" headers_stand_alone cc -x c -std=c11
+tap_check "each header stands alone as C++11" headers_stand_alone c++ -x c++ -std=c++11
+tap_check "the examples compile as C11" compile c cc -std=c11
+tap_check "they link with the shared libraries, and run" link_and_run c cc "${shared[@]}"
+if [[ ${static[*]} == *cudart_static* ]] && ! cc -shared -o probe.so "${static[@]}" 2>/dev/null; then
+    tap_skip "they link with the static libraries, and run" "no libcudart_static.a on the path"
+else
+    tap_check "they link with the static libraries, and run" links_statically
+fi
+tap_check "the examples compile as C++" compile c++ c++ -x c++ -std=c++17
+tap_check "they link as C++, and run" link_and_run c++ c++ "${shared[@]}"
+if command -v cmake >/dev/null; then
+    tap_check "they build from CMake, and run" builds_with_cmake
+else
+    tap_skip "they build from CMake, and run" "no cmake"
+fi
+if command -v man >/dev/null; then
+    tap_check "man finds pages and their aliases" finds_the_manual
+else
+    tap_skip "man finds pages and their aliases" "no man"
+fi
+tap_done
