@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads a text as rows of fields, and finds columns by the names in a header row. */
+#ifndef TABLE_H
+#define TABLE_H
+
+#include "number.h"
+
+#include <stdint.h>
+
+#define TABLE_ABSENT SIZE_MAX
+
+typedef struct text_table {
+    text_file *text;
+    span *fields; /* the current row's, with no quotes or blanks around them */
+    size_t count;
+    size_t capacity;
+    char separator;       /* the current row's: ',', ';', a tab, or ' ' for any run of blanks */
+    char fixed_separator; /* a header's, which then holds for each row that has it; else 0 */
+    size_t header_count;  /* the columns of a header with known names; else 0 */
+    decimal_marks marks;
+} text_table;
+
+/* What a reader wants from a table: its title in messages, and the names that a header may give it,
+ * in lower case and with a blank on both sides of each. */
+typedef struct table_column {
+    const char *title;
+    const char *names;
+    bool required;
+} table_column;
+
+void table_open(text_table *table, text_file *text);
+/* Checks what only the whole file can show, and frees the row. Returns whether all went well. */
+bool table_close(text_table *table);
+
+/* Skips comments and empty rows, and drops a row's empty fields at the end. False at the end of the
+ * text, and after any failure. */
+bool table_next_row(text_table *table);
+
+/* Reads past any title and header, and gives the position of each wanted column: by its name where
+ * a header names all the required ones, and otherwise in order. */
+bool table_find_columns(text_table *table, const table_column *wanted, size_t count,
+                        size_t *positions);
+
+/* The current row's fields. Messages call the field by its title. A real may be infinite or NaN. */
+bool table_has(const text_table *table, size_t position);
+bool table_real(text_table *table, size_t position, const char *title, double *value);
+bool table_integer(text_table *table, size_t position, const char *title, int64_t *value);
+
+#endif

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: MIT */
+/* The examples read edge lists as people save them, and name the fault in a malformed one. */
+#include "../doc/examples/readers/number.h"
+#include "examples/reading.h"
+#include "tap.h"
+
+#include <locale.h>
+#include <math.h>
+
+#define WEIGHTED "1 2 500|-3 1000 2000"
+#define PLAIN "1 2 1000|-3 1000 1000"
+
+static void reads_any_layout(gpuvec_context *ctx)
+{
+    static const reading readings[] = {
+        GIVES("1 2 0.5\n-3 1000 2\n", WEIGHTED),
+        GIVES("1 2\n-3 1000", PLAIN),
+        GIVES("\xef\xbb\xbf"
+              "1 2 0.5\r\n-3 1000 2\r\n",
+              WEIGHTED),
+        GIVES("1 2 0.5\r-3 1000 2\r", WEIGHTED),
+        GIVES("\xff\xfe"
+              "1\0\t\0"
+              "2\0\r\0\n\0",
+              "1 2 1000"),
+        GIVES("\xfe\xff\0#\x4e\x0a\0\n\0"
+              "1\0,\0"
+              "2",
+              "1 2 1000"),
+        GIVES("  1\t\t2   0.5 \n \t \n\n-3\t1000\t2\t\n", WEIGHTED),
+        GIVES("1,2,0.5,\n,,,\n-3, 1000,\t2\n", WEIGHTED),
+        GIVES("\"1\";\"2\";\"0.5\"\n-3;1000;2\n", WEIGHTED),
+        GIVES("# a\n% b\n// c\n\"# d, e\"\n1 2 0.5 # f, 7\n-3 1000 2\n", WEIGHTED),
+        GIVES("```\n1 2\n-3 1000\n```\n", PLAIN),
+        GIVES("1 2 {'weight': 0.5}\n-3 1000 {'weight': 2}\n", WEIGHTED),
+        GIVES("1 2 {}\n-3 1000 {}\n", PLAIN),
+        NOTED("1 2 0.5\n3 4\n", "1 2 500|3 4 1000", "line 2: no weight, so 1 is used (1 of 2"),
+    };
+
+    (void)ctx;
+    CHECK_READINGS(READ_ENTRIES, "edges", readings);
+}
+
+static void finds_columns(gpuvec_context *ctx)
+{
+    static const reading readings[] = {
+        GIVES("source,target,weight\n1,2,0.5\n-3,1000,2\n", WEIGHTED),
+        GIVES("Weight (kg);To Node;FROM_ID\n0.5;2;1\n2;1000;-3\n", WEIGHTED),
+        GIVES(",src,dst\n0,1,2\n1,-3,1000\n", PLAIN),
+        GIVES("from\t\tto\n1\t\t2\n-3\t\t1000\n", PLAIN),
+        NOTED("from,to,cost\n1,2,0.5\n-3,1000,2\n", WEIGHTED, "'cost' is taken as the weight"),
+        NOTED("from\tto\tcity\n1\t2\tNew York, NY\n-3\t1000\t\n", PLAIN, "'city' is not used"),
+        NOTED("Links of 2024\n\nfrom,to\n1,2\n-3,1000\n", PLAIN, "line 3: this is the header"),
+        NOTED("node1 node2\n1 2\n-3 1000\n", PLAIN, "line 1: skipped as a header"),
+        REFUSED("target,other\n1,2\n", "line 1: the header has the target id in column 1"),
+        REFUSED("from,source,to\n1,2,3\n", "line 1: two columns could be the source id"),
+        REFUSED("from,to\n1,2,3\n", "line 2: 3 fields, but the header names 2"),
+        REFUSED("from\tto\tweight\n1\t\t5\n", "line 2: the target id (field 2) is missing"),
+    };
+
+    (void)ctx;
+    CHECK_READINGS(READ_ENTRIES, "edges", readings);
+}
+
+static void reads_numbers(gpuvec_context *ctx)
+{
+    static const reading readings[] = {
+        GIVES("-9223372036854775808 +9223372036854775807\n",
+              "-9223372036854775808 9223372036854775807 1000"),
+        GIVES("1.0 2.000000000000000000e+00 5D-1\n\xe2\x88\x92"
+              "3 1e+03 2.\n",
+              WEIGHTED),
+        GIVES("0e999999999999999999999 -0 1e-999999999999999999999\n", "0 0 0"),
+        GIVES("1;2;0,5\n-3;1000;2\n", WEIGHTED),
+        GIVES("1 2 ,5\n-3\t1000\t2,000\n", "1 2 500|-3 1000 2000"),
+        GIVES("1,2,\"0,5\"\n-3,1000,2\n", WEIGHTED),
+        NOTED("1;2;1.125\n", "1 2 1125", "line 1: the '.' in '1.125' is taken to mark decimals"),
+        REFUSED("1\t2\t3\n1\t2\t1,125\n", "line 2: the ',' in '1,125' could mark decimals or"),
+        REFUSED("1,000\t2\n", "line 1: the ',' in '1,000' could mark"),
+        REFUSED("1;2;0.5\n1;2;1,125\n", "line 2: '1,125' has a ',' where line 1 has a '.'"),
+        REFUSED("1;2;1.234,5\n", "line 1: the weight '1.234,5' is not a number; write it with no"),
+        REFUSED("1 9223372036854775808\n", "'9223372036854775808' does not fit"),
+        REFUSED("-9223372036854775809 1\n", "'-9223372036854775809' does not fit"),
+        REFUSED("1e99999999999999999999 1\n", "does not fit"),
+        REFUSED("1,1.23457E+12\n", "the target id '1.23457E+12' may have been rounded"),
+        REFUSED("9007199254740992.0 1\n", "may have been rounded"),
+        REFUSED("1.5 2\n", "line 1: the source id '1.5' is not a whole number"),
+        REFUSED("1 2 1e999\n", "the weight '1e999' is not finite"),
+        REFUSED("1 2 NaN\n", "the weight 'NaN' is not finite"),
+        REFUSED("1 2 0x10\n", "the weight '0x10' is not a number"),
+    };
+
+    (void)ctx;
+    CHECK_READINGS(READ_ENTRIES, "edges", readings);
+}
+
+static void refuses_malformed(gpuvec_context *ctx)
+{
+    static const reading readings[] = {
+        REFUSED("", "edges: the file holds no edges"),
+        REFUSED("# nothing\nfrom,to\n", "the file holds no edges"),
+        REFUSED("1 x\n2 3\n", "edges: line 1: the target id 'x' is not a number"),
+        REFUSED("1x 2y\n2 3\n", "line 1: the source id '1x' is not a number"),
+        REFUSED("ann bob\nbob cy\n", "line 2: the source id 'bob' is not a number"),
+        REFUSED("1 2\r\n\r\n3\r\n", "line 3: the target id (field 2) is missing"),
+        REFUSED("1,,3\n", "line 1: the target id (field 2) is missing"),
+        REFUSED("1 2 3 4\n", "line 1: 4 fields"),
+        REFUSED("1,2\n#N/A,2\n", "line 2: the source id '#N/A' is not a number"),
+        REFUSED("1\t2\t#DIV/0!\n", "line 1: the weight '#DIV/0!' is not a number"),
+        REFUSED("1,2,5 %\n", "line 1: the weight '5 %' is not a number"),
+        REFUSED("1,\"2\n", "line 1: a quote is not closed"),
+        REFUSED("1 2\n3 \x1b[0m\n", "'\\x1b[0m' is not a number"),
+        REFUSED("1 2\n3 4\0\0\0", "line 2: a NUL byte"),
+        REFUSED("\x1f\x8b\x08", "compressed"),
+        REFUSED("\xff\xfe"
+                "1",
+                "ends in the middle of a character"),
+    };
+
+    (void)ctx;
+    CHECK_READINGS(READ_ENTRIES, "edges", readings);
+}
+
+static double read_real(const char *written)
+{
+    decimal number;
+
+    return decimal_scan(span_of(written), &number) ? NAN : decimal_to_real(&number);
+}
+
+static void rounds_correctly(gpuvec_context *ctx)
+{
+    (void)ctx;
+    CHECK_REAL(read_real("0.1"), 0.1);
+    CHECK_REAL(read_real("-.12565458736262625"), -.12565458736262625);
+    CHECK_REAL(read_real("9007199254740993"), 0x1p53);
+    CHECK_REAL(read_real("9007199254740993.00000000000000000000000001"), 0x1p53 + 2);
+    CHECK_REAL(read_real("1.7976931348623157e308"), 0x1.fffffffffffffp1023);
+    CHECK_REAL(read_real("0.00049406564584124654e-320"), 0x1p-1074);
+}
+
+int main(void)
+{
+    static const tap_case cases[] = {
+        {"any line ends, encoding, separators and comments", reads_any_layout, TAP_ONCE},
+        {"a header picks the columns", finds_columns, TAP_ONCE},
+        {"numbers are read exactly, or refused", reads_numbers, TAP_ONCE},
+        {"a malformed file gets its line and the cause", refuses_malformed, TAP_ONCE},
+        {"reals are correctly rounded", rounds_correctly, TAP_ONCE},
+    };
+
+    /* t5003 runs this again under a decimal-comma locale. */
+    setlocale(LC_ALL, "");
+    tap_note("the locale's decimal mark is '%s'", localeconv()->decimal_point);
+    return TAP_RUN(cases);
+}
