@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Ranks a graph's nodes, with the same bits on every run:
+ *
+ *     score = damping * (links * score + stranded / n) + (1 - damping) / n
+ *
+ * stranded is the total score of the nodes that have no outgoing weight.
+ */
+#include "example.h"
+#include "graph.h"
+#include "ranking.h"
+
+#include <stdio.h>
+
+static const char usage[] =
+    "pagerank [--all] [FILE]\n"
+    "Ranks the nodes of a Matrix Market file or an edge list, or else of a generated graph.\n"
+    "  --all  also print every node's id and score, with all its digits\n";
+
+/* The loop allocates nothing, and only one number comes to the host. */
+static int iterate(const csr_matrix *links, const gpuvec_vector *outgoing, gpuvec_vector *score)
+{
+    gpuvec_context *ctx = gpuvec_vector_context(score);
+    const double damping = PAGERANK_DAMPING;
+    double change = 1;
+    int iterations = 0;
+
+    EVAL(ctx, "score = 1.0 / len(score)", score);
+    for (; change > PAGERANK_TOLERANCE && iterations < PAGERANK_MOST_ITERATIONS; iterations++)
+        EVAL(ctx,
+             "let stranded = sum(outgoing == 0 ? score : 0);\n"
+             "let next = damping * segsum(value * score[col], offsets)\n"
+             "           + (damping * stranded + (1 - damping)) / len(score);\n"
+             "change = sum(abs(next - score));\n"
+             "score = next",
+             links->offsets, links->col, links->value, outgoing, score, damping, &change);
+    return iterations;
+}
+
+int main(int argc, char **argv)
+{
+    const bool all = take_option(&argc, argv, "--all");
+
+    check_usage(argc, argv, 0, 1, usage);
+
+    gpuvec_context *ctx = open_context();
+    const double start = seconds();
+    graph_edges graph = graph_load(ctx, argc > 1 ? argv[1] : NULL, 0, 1);
+    const double loaded = seconds();
+
+    const size_t n = graph_node_count(&graph);
+    gpusparse_map *sums = graph_sum_edges(&graph);
+    csr_matrix links = csr_from_map(ctx, sums, 0, n, n);
+    gpuvec_vector *outgoing = graph_outgoing_weights(&links, n);
+
+    gpusparse_map_free(sums);
+    graph_normalise(&links, outgoing);
+
+    const double built = seconds();
+    gpuvec_vector *score = new_vector(ctx, GPUVEC_F64, n, NULL);
+    const int iterations = iterate(&links, outgoing, score);
+
+    fprintf(stderr, "load %.4f s, build %.4f s, %d iterations %.4f s\n", loaded - start,
+            built - loaded, iterations, seconds() - built);
+    print_ranking(graph.nodes, score, gpuvec_vector_length(links.col), all);
+
+    gpuvec_vector_free(score);
+    gpuvec_vector_free(outgoing);
+    csr_free(&links);
+    graph_free(&graph);
+    gpuvec_context_free(ctx);
+    return finish_output();
+}

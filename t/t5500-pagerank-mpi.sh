@@ -1,0 +1,52 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# pagerank-mpi with three ranks on this machine agrees with one process.
+
+# shellcheck source=t/examples/common.sh
+. "$(dirname "$0")/examples/common.sh"
+
+# The ranks talk through shared memory. Containers often run tests as root, on fewer than 3 cores.
+three_ranks() {
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 120 \
+        mpirun -n 3 --host localhost:3 --oversubscribe --bind-to none --mca pml ob1 \
+        --mca btl self,vader --mca btl_vader_single_copy_mechanism none --mca mpi_yield_when_idle 1 \
+        --mca oob_tcp_if_include lo \
+        "$GPUVEC_TEST_BUILD/doc/examples/pagerank-mpi" "$@" </dev/null 2>err
+}
+
+agrees() {
+    run pagerank --all "$1"
+    three_ranks --all "$1" >ranks || fail "$(cat err)"
+    holds err "3 ranks"
+    scores_agree out ranks
+    awk 'NF > 2' out >top
+    awk 'NF > 2' ranks >top-of-ranks
+    same top top-of-ranks
+}
+
+agrees_and_repeats() {
+    agrees "$1"
+    three_ranks --all "$1" >again || fail "$(cat err)"
+    same ranks again
+}
+
+ends_on_a_bad_file() {
+    three_ranks bad.txt >out
+    [ $? = 1 ] || fail "wanted the exit status 1: $(cat err)"
+    holds err "bad.txt: line 2: the target id (field 2) is missing"
+}
+
+if [ ! -x "$GPUVEC_TEST_BUILD/doc/examples/pagerank-mpi" ] || ! command -v mpirun >/dev/null; then
+    tap_skip "three ranks agree with one process" "Open MPI"
+    tap_done
+fi
+
+random_edges 6000 >random.txt
+echo "7 -7" >pair.txt
+printf '%s\n' "1 2" "3" >bad.txt
+
+everywhere "three ranks agree with one process, and repeat bit for bit" agrees_and_repeats random.txt
+everywhere "more ranks than nodes or edges" agrees pair.txt
+with_data zenios.mtx "is ranked alike by three ranks" agrees
+tap_check "a malformed file ends the job" ends_on_a_bad_file
+tap_done
