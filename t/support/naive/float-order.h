@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Float sums and products: in the documented order, or where no order can matter. */
+#ifndef NAIVE_FLOAT_ORDER_H
+#define NAIVE_FLOAT_ORDER_H
+
+#include "value.h"
+
+/* Elements first[0], first[step], ... */
+typedef struct element_run {
+    const element *first;
+    size_t count;
+    size_t step;
+} element_run;
+
+/* The documented tree of a whole vector. op adds or multiplies. */
+double float_order_tree(scalar_op op, const element *items, size_t count);
+/* Whether every order of adding the items, with that many binary digits, gives the same sum. */
+bool float_order_is_free(element_run items, int digits);
+
+#endif

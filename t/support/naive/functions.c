@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT */
+/* The language's casts and element-wise functions on whole values. */
+#include <math.h>
+
+#include "value.h"
+
+typedef enum trait {
+    EXACT = 0,
+    PREDICATE = 1,
+    READS_SIGN = 2, /* of its last argument, which is unspecified for a NaN */
+    TRANSCENDENTAL = 4
+} trait;
+
+typedef struct function {
+    const char *name;
+    size_t arity;
+    int traits;
+    double (*compute)(const double *x, gpuvec_type type);
+} function;
+
+static double pick_number(scalar_op op, const double *x)
+{
+    if (isnan(x[0]) || isnan(x[1]))
+        return isnan(x[0]) ? x[1] : x[0];
+    return scalar_apply(op, GPUVEC_F64, (scalar){.f = x[0]}, (scalar){.f = x[1]}).f;
+}
+
+/* The result is rounded to the type afterwards. */
+#define EXACT_FUNCTIONS(X)                                                                         \
+    X(fabs, 1, EXACT, fabs(x[0]))                                                                  \
+    X(sqrt, 1, EXACT, sqrt(x[0]))                                                                  \
+    X(rsqrt, 1, EXACT, 1 / (type == GPUVEC_F32 ? sqrtf((float)x[0]) : sqrt(x[0])))                 \
+    X(floor, 1, EXACT, floor(x[0]))                                                                \
+    X(ceil, 1, EXACT, ceil(x[0]))                                                                  \
+    X(trunc, 1, EXACT, trunc(x[0]))                                                                \
+    X(round, 1, EXACT, round(x[0]))                                                                \
+    X(rint, 1, EXACT, rint(x[0]))                                                                  \
+    X(nearbyint, 1, EXACT, nearbyint(x[0]))                                                        \
+    X(fmin, 2, EXACT, pick_number(SCALAR_MIN, x))                                                  \
+    X(fmax, 2, EXACT, pick_number(SCALAR_MAX, x))                                                  \
+    X(fmod, 2, EXACT, fmod(x[0], x[1]))                                                            \
+    X(fdim, 2, EXACT, fdim(x[0], x[1]))                                                            \
+    X(copysign, 2, READS_SIGN, copysign(x[0], x[1]))                                               \
+    X(fma, 3, EXACT,                                                                               \
+      type == GPUVEC_F32 ? fmaf((float)x[0], (float)x[1], (float)x[2]) : fma(x[0], x[1], x[2]))    \
+    X(isnan, 1, PREDICATE, isnan(x[0]) != 0)                                                       \
+    X(isinf, 1, PREDICATE, isinf(x[0]) != 0)                                                       \
+    X(isfinite, 1, PREDICATE, isfinite(x[0]) != 0)                                                 \
+    X(signbit, 1, PREDICATE | READS_SIGN, signbit(x[0]) != 0)
+
+#define DEFINE(name, arity, traits, formula)                                                       \
+    static double compute_##name(const double *x, gpuvec_type type)                                \
+    {                                                                                              \
+        (void)type;                                                                                \
+        return formula;                                                                            \
+    }
+EXACT_FUNCTIONS(DEFINE)
+
+static value *apply(evaluator *e, const function *callee, const call *site)
+{
+    typing kind = typing_join(site->args, site->count);
+    value *args[3];
+
+    if (!scalar_is_float(kind.type))
+        kind.type = GPUVEC_F64;
+    for (size_t i = 0; i < site->count; i++)
+        args[i] = value_coerce(e, site->args[i], kind);
+
+    value *out = value_broadcast(e, kind, args, site->count);
+
+    if (callee->traits & PREDICATE)
+        out->type = GPUVEC_BOOL;
+    if (callee->traits & TRANSCENDENTAL) {
+        naive_doubt(e, NAIVE_UNSPECIFIED, "a transcendental function");
+        out->known = false;
+        return out;
+    }
+    for (size_t k = 0; k < value_size(out); k++) {
+        double x[3] = {0};
+
+        for (size_t i = 0; i < site->count; i++)
+            x[i] = value_at(args[i], out, k)->is.f;
+        if (callee->traits & READS_SIGN && isnan(x[site->count - 1]))
+            naive_doubt(e, NAIVE_UNSPECIFIED, "the sign of a NaN");
+        out->at[k].is =
+            scalar_convert((scalar){.f = callee->compute(x, kind.type)}, GPUVEC_F64, out->type);
+    }
+    return out;
+}
+
+static value *absolute(evaluator *e, value *x)
+{
+    value *out = value_cast(e, x, typing_promote(value_typing(x)));
+
+    for (size_t k = 0; k < value_size(out); k++) {
+        scalar *at = &out->at[k].is;
+
+        if (scalar_is_float(out->type))
+            at->f = fabs(at->f);
+        else if (scalar_is_signed(out->type) && at->i < 0)
+            *at = scalar_apply(SCALAR_SUBTRACT, out->type, (scalar){0}, *at);
+    }
+    return out;
+}
+
+static value *call_transcendental(evaluator *e, const call *site)
+{
+    static const char *const names[] = {
+        "pow",   "atan2", "hypot", "exp",  "exp2", "exp10", "expm1",  "log",   "log2", "log10",
+        "log1p", "sin",   "cos",   "tan",  "asin", "acos",  "atan",   "sinh",  "cosh", "tanh",
+        "asinh", "acosh", "atanh", "cbrt", "erf",  "erfc",  "tgamma", "lgamma"};
+
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        const size_t arity = i < 3 ? 2 : 1;
+
+        if (call_is(e, site, names[i], arity, arity))
+            return apply(e, &(const function){names[i], arity, TRANSCENDENTAL, NULL}, site);
+    }
+    return NULL;
+}
+
+value *call_function(evaluator *e, const call *site)
+{
+#define LIST(name, arity, traits, formula) {#name, arity, traits, compute_##name},
+    static const function functions[] = {EXACT_FUNCTIONS(LIST)};
+    value *const *args = site->args;
+
+    for (gpuvec_type type = 0; type <= GPUVEC_F64; type++)
+        if (call_is(e, site, scalar_type_name(type), 1, 1))
+            return value_cast(e, args[0], (typing){type, false});
+    for (size_t i = 0; i < sizeof functions / sizeof functions[0]; i++)
+        if (call_is(e, site, functions[i].name, functions[i].arity, functions[i].arity))
+            return apply(e, &functions[i], site);
+    if (call_is(e, site, "abs", 1, 1))
+        return absolute(e, args[0]);
+    if (site->count != 1 && call_is(e, site, "min", 2, 2))
+        return operator_binary(e, SCALAR_MIN, args[0], args[1]);
+    if (site->count != 1 && call_is(e, site, "max", 2, 2))
+        return operator_binary(e, SCALAR_MAX, args[0], args[1]);
+    if (call_is(e, site, "clamp", 3, 3))
+        return operator_binary(e, SCALAR_MIN, operator_binary(e, SCALAR_MAX, args[0], args[1]),
+                               args[2]);
+    return call_transcendental(e, site);
+}

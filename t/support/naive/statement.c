@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: MIT */
+/* Runs a formula's statements one after another, each reading all that it needs before it stores.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tap.h"
+#include "value.h"
+
+typedef struct assignment {
+    const char *symbol;
+    bool plain;
+    bool scatters;
+    scalar_op op;
+} assignment;
+
+static const assignment assignments[] = {
+    {"=", true, true, SCALAR_ADD},
+    {"+=", false, true, SCALAR_ADD},
+    {"-=", false, true, SCALAR_SUBTRACT},
+    {"*=", false, true, SCALAR_MULTIPLY},
+    {"/=", false, true, SCALAR_DIVIDE},
+    {"%=", false, false, SCALAR_REMAINDER},
+    {"&=", false, true, SCALAR_AND},
+    {"|=", false, true, SCALAR_OR},
+    {"^=", false, true, SCALAR_XOR},
+    {"<<=", false, false, SCALAR_SHIFT_LEFT},
+    {">>=", false, false, SCALAR_SHIFT_RIGHT},
+};
+
+typedef struct store {
+    const assignment *how;
+    value *target;
+    value *source; /* converted to computed */
+    value *mask;   /* true where there is no if */
+    gpuvec_type computed;
+} store;
+
+static bool is_small_whole(double x)
+{
+    return x == trunc(x) && fabs(x) < 1024;
+}
+
+/* Whether an update gives the same outcome before or after others of its kind. */
+static bool commutes(const store *s, scalar old, scalar update)
+{
+    const gpuvec_type type = s->target->home->type;
+
+    if (s->how->plain)
+        return scalar_same(old, update, type);
+    if (scalar_is_float(type))
+        return s->how->op <= SCALAR_SUBTRACT && is_small_whole(old.f) && is_small_whole(update.f);
+    return type != GPUVEC_BOOL && !scalar_is_float(s->computed) && s->how->op != SCALAR_DIVIDE;
+}
+
+static void store_elements(evaluator *e, const store *s)
+{
+    const operand *home = s->target->home;
+    void *array = operand_array(e, home);
+    value *visits = value_new(e, value_typing(s->mask), SHAPE_VECTOR, 1, home->length);
+
+    for (size_t k = 0; k < value_size(s->target); k++) {
+        const element *place = &s->target->at[k];
+        const element *test = value_at(s->mask, s->target, k);
+        const element *source = value_at(s->source, s->target, k);
+
+        e->verdict.must_fault |= test->bad || (test->is.u && (place->bad || source->bad));
+        if (!test->is.u || place->position < 0)
+            continue;
+
+        const size_t index = operand_index(home, (size_t)place->position);
+        const scalar old = scalar_load(home->type, array, index);
+        element *visit = &visits->at[place->position];
+        scalar x = source->is;
+
+        /* A compound update is vouched for only if the first one at its place was too. */
+        if (visit->is.u++ == 0)
+            visit->bad = !s->how->plain && !commutes(s, old, x);
+        else if (visit->bad || !commutes(s, old, x))
+            naive_doubt(e, NAIVE_UNSPECIFIED, "the order of a scatter");
+        if (!s->how->plain)
+            x = scalar_apply(s->how->op, s->computed, scalar_convert(old, home->type, s->computed),
+                             x);
+        scalar_store(home->type, array, index, scalar_convert(x, s->computed, home->type));
+    }
+}
+
+static value *grow(evaluator *e, operand *home, size_t length)
+{
+    free(home->data);
+    home->data = tap_allocate(length, scalar_size(home->type));
+    home->length = length;
+    return operand_read(e, home);
+}
+
+/* The source and the mask may stretch to the target, but not it to them. */
+static void check_shapes(evaluator *e, const store *s)
+{
+    const value *all =
+        value_broadcast(e, value_typing(s->target), (value *[]){s->target, s->source, s->mask}, 3);
+
+    if (all->shape >= SHAPE_COLUMN && s->target->shape < SHAPE_COLUMN)
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "a matrix stored to a vector");
+    if (all->rows != s->target->rows || all->cols != s->target->cols)
+        naive_refuse(e, GPUVEC_ERROR_LENGTH, "the target is too short");
+}
+
+static void reload(evaluator *e, value *matrix)
+{
+    const operand *home = matrix->home;
+
+    for (size_t k = 0; k < value_size(matrix); k++)
+        matrix->at[k].is = scalar_load(home->type, operand_array(e, home),
+                                       operand_index(home, (size_t)matrix->at[k].position));
+}
+
+static const assignment *parse_assignment(evaluator *e)
+{
+    for (size_t i = 0; i < sizeof assignments / sizeof assignments[0]; i++)
+        if (parse_accept(e, assignments[i].symbol))
+            return &assignments[i];
+    naive_refuse(e, GPUVEC_ERROR_FORMULA, "syntax");
+}
+
+/* The let that a target starts from, if any. */
+static definition *target_definition(const evaluator *e)
+{
+    token at = e->next;
+    token next = token_after(&at);
+
+    while (token_is(&at, "(") || (token_is(&at, "matrix") && token_is(&next, "("))) {
+        at = next;
+        next = token_after(&at);
+    }
+    return find_definition(e, &at);
+}
+
+static value *parse_conditions(evaluator *e)
+{
+    value *mask = value_known(e, GPUVEC_BOOL, (scalar){.u = 1});
+
+    while (parse_accept(e, "if")) {
+        parse_expect(e, "(");
+        mask = operator_logical(e, true, mask, parse_expression(e));
+        parse_expect(e, ")");
+        e->conditions++;
+    }
+    return mask;
+}
+
+static void run_store(evaluator *e)
+{
+    store s = {.mask = parse_conditions(e)};
+    const definition *alias = target_definition(e);
+
+    s.target = parse_postfix(e);
+    s.how = parse_assignment(e);
+    s.source = parse_expression(e);
+
+    operand *home = s.target->home;
+
+    if (!home || (s.target->scattered && !s.how->scatters))
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "not a place for that store");
+    if (home->kind == OPERAND_OWNER && home->length == 0 && s.target->whole && s.how->plain &&
+        e->conditions == 0 && !s.source->known)
+        s.target = grow(e, home, s.source->cols);
+    check_shapes(e, &s);
+
+    const size_t slot = (size_t)(home - e->scene->operands);
+
+    e->assigned[slot] = true;
+    e->unknown[slot] = !s.source->known || !s.mask->known ||
+                       (e->unknown[slot] && (!s.how->plain || e->conditions > 0));
+    if (s.how->plain) {
+        s.computed = home->type;
+        s.source = value_coerce(e, s.source, (typing){home->type, false});
+    } else {
+        const typing kind = operator_typing(e, s.how->op, s.target, s.source);
+
+        s.computed = kind.type;
+        s.source = operator_right_side(e, s.how->op, s.source, kind);
+        if (s.target->known)
+            value_coerce(e, operator_binary(e, s.how->op, s.target, s.source),
+                         (typing){home->type, false});
+    }
+    store_elements(e, &s);
+    if (alias)
+        reload(e, alias->is);
+    e->conditions = 0;
+}
+
+static void run_let(evaluator *e)
+{
+    const token name = e->next;
+
+    if (name.kind != TOKEN_NAME || token_is(&name, "let") || token_is(&name, "if") ||
+        find_operand(e, &name) || find_definition(e, &name))
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "not a new name");
+    e->next = token_after(&name);
+    parse_expect(e, "=");
+
+    const value *source = parse_expression(e);
+    value *copy = value_new(e, value_typing(source), source->shape, source->rows, source->cols);
+    definition *made = tap_allocate(1, sizeof *made);
+
+    e->verdict.must_fault |= value_has_bad(source);
+    for (size_t k = 0; k < value_size(source); k++) {
+        copy->at[k] = source->at[k];
+        copy->at[k].bad = false;
+    }
+    copy->known = source->known;
+    copy->home = source->shape == SHAPE_MATRIX && !source->scattered ? source->home : NULL;
+    copy->kept = true;
+    *made = (definition){name, copy, false, e->definitions};
+    e->definitions = made;
+}
+
+static void check_usage(evaluator *e)
+{
+    for (const definition *at = e->definitions; at; at = at->older)
+        if (!at->used)
+            naive_refuse(e, GPUVEC_ERROR_FORMULA, "an unused let");
+    for (token at = token_first(e->scene->text); at.kind != TOKEN_END; at = token_after(&at)) {
+        const operand *item = at.kind == TOKEN_NAME ? find_operand(e, &at) : NULL;
+
+        if (item && item->kind == OPERAND_RESULT && !e->assigned[item - e->scene->operands])
+            naive_refuse(e, GPUVEC_ERROR_FORMULA, "a result that is never assigned");
+    }
+}
+
+static void run_formula(evaluator *e)
+{
+    size_t statements = 0;
+
+    /* A lazy vector's mistakes are refused when it is made, whether or not it is read. */
+    for (size_t i = 0; i < e->scene->count; i++) {
+        const naive_verdict before = e->verdict;
+
+        if (e->scene->operands[i].kind == OPERAND_LAZY)
+            operand_read(e, &e->scene->operands[i]);
+        e->verdict = before;
+        value_collect(e);
+    }
+    e->next = token_first(e->scene->text);
+    while (e->next.kind != TOKEN_END) {
+        if (parse_accept(e, ";"))
+            continue;
+        if (parse_accept(e, "let"))
+            run_let(e);
+        else
+            run_store(e);
+        if (e->next.kind != TOKEN_END)
+            parse_expect(e, ";");
+        value_collect(e);
+        statements++;
+    }
+    if (statements == 0)
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "no statement");
+    check_usage(e);
+}
+
+static void try_formula(evaluator *e)
+{
+    if (setjmp(e->escape) == 0)
+        run_formula(e);
+}
+
+naive_verdict naive_evaluate(scenario *scene, size_t budget)
+{
+    evaluator e = {.scene = scene, .budget = budget};
+
+    try_formula(&e);
+    while (e.definitions) {
+        definition *last = e.definitions;
+
+        e.definitions = last->older;
+        last->is->kept = false;
+        free(last);
+    }
+    value_collect(&e);
+    if (e.verdict.certainty != NAIVE_EXACT) {
+        e.verdict.must_fault = false;
+        e.verdict.may_fault = true;
+    }
+    e.verdict.may_fault |= e.verdict.must_fault;
+    return e.verdict;
+}

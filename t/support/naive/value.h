@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+/* The naive evaluator's values and state, shared by its files. */
+#ifndef NAIVE_VALUE_H
+#define NAIVE_VALUE_H
+
+#include <setjmp.h>
+
+#include "lexer.h"
+#include "naive.h"
+
+typedef struct element {
+    scalar is;
+    int32_t position; /* in the value's home; -1 after a bad index */
+    bool bad;         /* computing it met a bad index */
+    bool cut;         /* a piece of a concat starts here */
+} element;
+
+/* A bit for having columns and one for having rows, so that broadcasting is an or. */
+typedef enum shape {
+    SHAPE_SCALAR = 0,
+    SHAPE_VECTOR = 1,
+    SHAPE_COLUMN = 2,
+    SHAPE_MATRIX = 3
+} shape;
+
+typedef struct typing {
+    gpuvec_type type;
+    bool weak;
+} typing;
+
+typedef struct value {
+    gpuvec_type type;
+    bool weak;
+    bool known; /* on the host */
+    shape shape;
+    size_t rows; /* 1 where the shape has none, as is cols */
+    size_t cols;
+    operand *home;  /* where a store to this value would go, or NULL */
+    bool whole;     /* it is all of home, by name */
+    bool scattered; /* its positions came from indices */
+    bool kept;      /* a let holds it */
+    struct value *older;
+    element at[];
+} value;
+
+typedef struct definition {
+    token name;
+    value *is;
+    bool used;
+    struct definition *older;
+} definition;
+
+typedef struct evaluator {
+    scenario *scene;
+    naive_verdict verdict;
+    jmp_buf escape;
+    size_t budget;
+    value *values;
+    definition *definitions;
+    token next;
+    size_t depth;
+    size_t conditions; /* around the expression that is being read */
+    bool in_lazy;
+    bool assigned[SCENARIO_MOST_OPERANDS];
+    bool unknown[SCENARIO_MOST_OPERANDS]; /* results that now hold what the host does not know */
+} evaluator;
+
+/* ---- value.c ---- */
+
+_Noreturn void naive_refuse(evaluator *e, gpuvec_status status, const char *cause);
+_Noreturn void naive_give_up(evaluator *e);
+void naive_doubt(evaluator *e, naive_certainty certainty, const char *cause);
+
+value *value_new(evaluator *e, typing kind, shape form, size_t rows, size_t cols);
+value *value_known(evaluator *e, gpuvec_type type, scalar x);
+/* A value of the shape that the operands stretch to, with their marks and no numbers yet. */
+value *value_broadcast(evaluator *e, typing kind, value *const *operands, size_t count);
+/* Frees the values that no let holds, or all of them. */
+void value_collect(evaluator *e);
+size_t value_size(const value *v);
+typing value_typing(const value *v);
+/* The element that stretches to position k of whole. */
+const element *value_at(const value *v, const value *whole, size_t k);
+bool value_has_bad(const value *v);
+/* For where the language leaves it open whether v's bad indices are met. */
+void value_may_be_evaluated(evaluator *e, const value *v);
+
+typing typing_promote(typing kind);
+typing typing_common(typing a, typing b);
+/* As typing_common, but operands that all have one type keep it. */
+typing typing_join(value *const *operands, size_t count);
+/* An explicit conversion, and an implicit one, which a known weak integer must fit. */
+value *value_cast(evaluator *e, value *v, typing kind);
+value *value_coerce(evaluator *e, value *v, typing kind);
+
+/* ---- operators.c ---- */
+
+/* The type that op computes in, and its right side ready for scalar_apply. */
+typing operator_typing(evaluator *e, scalar_op op, value *a, value *b);
+value *operator_right_side(evaluator *e, scalar_op op, value *b, typing kind);
+value *operator_binary(evaluator *e, scalar_op op, value *a, value *b);
+value *operator_unary(evaluator *e, char symbol, value *a);
+value *operator_logical(evaluator *e, bool is_and, value *a, value *b);
+value *operator_choose(evaluator *e, value *condition, value *a, value *b);
+
+/* ---- functions.c, reductions.c, shapes.c: each gives NULL for a name that is not its own ---- */
+
+typedef struct call {
+    token name;
+    value **args;
+    size_t count;
+} call;
+
+bool call_is(evaluator *e, const call *site, const char *name, size_t fewest, size_t most);
+value *call_function(evaluator *e, const call *site);
+value *call_reduction(evaluator *e, const call *site);
+value *call_shaper(evaluator *e, const call *site);
+
+value *shape_index(evaluator *e, value *source, value *index);
+/* A bound that was left out is NULL. */
+value *shape_slice(evaluator *e, value *source, value *const bounds[3]);
+
+/* ---- expression.c ---- */
+
+bool parse_accept(evaluator *e, const char *symbol);
+void parse_expect(evaluator *e, const char *symbol);
+value *parse_expression(evaluator *e);
+value *parse_postfix(evaluator *e);
+operand *find_operand(const evaluator *e, const token *name);
+definition *find_definition(const evaluator *e, const token *name);
+/* The array that holds a vector's elements, and one's index in it. */
+void *operand_array(const evaluator *e, const operand *item);
+size_t operand_index(const operand *item, size_t position);
+value *operand_read(evaluator *e, operand *item);
+
+#endif

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+/* The random formula generator's state, shared by its files. */
+#ifndef RANDOM_GENERATOR_H
+#define RANDOM_GENERATOR_H
+
+#include "formulas.h"
+
+typedef enum flavour {
+    FLAVOUR_TAME,  /* small numbers with few digits */
+    FLAVOUR_ROUGH, /* every digit in use */
+    FLAVOUR_WILD   /* extremes, infinities, NaN and subnormals too */
+} flavour;
+
+typedef enum form {
+    FORM_SCALAR,
+    FORM_VECTOR,
+    FORM_MATRIX
+} form;
+
+/* What an expression must be. A vector's length is cols. */
+typedef struct demand {
+    form form;
+    size_t rows;
+    size_t cols;
+    bool integer;
+    int depth;
+} demand;
+
+/* A name that an expression may read. */
+typedef struct symbol {
+    char name[16];
+    demand is;
+    const operand *item; /* NULL for a let */
+    bool late;           /* it comes about while the formula runs, so no lazy vector reads it */
+    bool writable;
+    bool used;
+} symbol;
+
+enum {
+    POOL_LENGTHS = 4,
+    MOST_SYMBOLS = 2 * SCENARIO_MOST_OPERANDS
+};
+
+typedef struct generator {
+    random_formula *out;
+    FILE *text;
+    size_t lengths[POOL_LENGTHS]; /* most vectors have one of these, so that statements interact */
+    size_t rows;
+    size_t cols;
+    size_t longest;
+    gpuvec_type types[3];
+    unsigned fresh_percent; /* how often a new operand is preferred to an old one */
+    bool risky;             /* mistakes and bad indices are allowed */
+    bool any_order;         /* so are float reductions whose order is not modelled */
+    bool in_lazy;
+    size_t symbol_count;
+    symbol symbols[MOST_SYMBOLS];
+} generator;
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define ONE_OF(g, array) ((array)[below(g, COUNT_OF(array))])
+
+static inline demand vector_of(size_t length, bool integer, int depth)
+{
+    return (demand){FORM_VECTOR, 1, length, integer, depth};
+}
+
+static inline demand scalar_of(bool integer, int depth)
+{
+    return (demand){FORM_SCALAR, 1, 1, integer, depth};
+}
+
+/* ---- contents.c ---- */
+
+size_t below(generator *g, size_t bound);
+bool chance(generator *g, unsigned percent);
+void fill_with_contents(random_formula *formula, operand *item);
+
+/* ---- operands.c ---- */
+
+void emit(generator *g, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void note_construct(generator *g, const char *name);
+bool is_crowded(const generator *g);
+gpuvec_type pick_type(generator *g, bool integer);
+operand *add_operand(generator *g, char initial, operand_kind kind, gpuvec_type type,
+                     size_t length);
+symbol *add_symbol(generator *g, const char *name, demand is, const operand *item);
+symbol *find_symbol(generator *g, demand wanted, bool writable);
+/* A vector in memory, old or new. */
+const symbol *pick_vector(generator *g, size_t length, bool integer);
+
+void emit_constant(generator *g, bool integer);
+/* A number that the host knows, in one of several spellings. */
+void emit_count(generator *g, size_t count);
+void emit_index_vector(generator *g, size_t count, size_t limit, bool distinct);
+void emit_offsets(generator *g, size_t segments, size_t items);
+
+/* ---- patterns.c ---- */
+
+/* Of exactly that shape, and never known on the host. */
+void emit_expression(generator *g, demand wanted);
+/* Of that shape, or of one that stretches to it. */
+void emit_stretching(generator *g, demand wanted);
+
+/* ---- reshaping.c ---- */
+
+typedef struct slice {
+    size_t source; /* the length that it is taken from */
+    size_t start;
+    size_t stop;
+    size_t step;
+} slice;
+
+size_t pick_length(generator *g, size_t least);
+slice pick_slice(generator *g, size_t length);
+void emit_slice(generator *g, slice range);
+/* Indices below limit, in a shape. */
+void emit_index(generator *g, demand wanted, size_t limit);
+/* On a writable vector if depth is negative. Gives whether it certainly holds integers. */
+bool emit_matrix_call(generator *g, demand wanted);
+/* A construct that changes shape. */
+void emit_reshaping(generator *g, demand wanted);
+
+#endif
