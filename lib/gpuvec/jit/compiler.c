@@ -2,10 +2,10 @@
 /*
  * The queue of compile jobs, and the thread that lives for as long as it holds any.
  *
- * Exit is the hard part. NVRTC registers exit handlers while it compiles, so they run before any
- * that we registered earlier, and pull its state from under the worker. But exit() runs the calling
- * thread's destructors before all handlers. So the thread that loaded the library, and each thread
- * that submits, gets one that halts the worker. A thread that merely ends goes on to its key
+ * Exit is the hard part. NVRTC's exit handlers are registered late, so they run before any
+ * that we registered earlier, and would pull its state from under the worker. But exit() runs the
+ * calling thread's destructors before all handlers. So the thread that loaded the library, and each
+ * thread that submits, gets one that halts the worker. A thread that merely ends goes on to its key
  * destructors, which exit() never runs, and there lets the worker continue.
  */
 #include "gpuvec/jit/compiler.h"
@@ -49,7 +49,7 @@ static struct {
     bool joinable;      /* the worker has not been joined */
     size_t halts;       /* threads that are ending or forking; no job starts meanwhile */
     const char *closed; /* why no job will ever start again, or NULL */
-    uint64_t compiles;
+    uint64_t loads;
     pthread_key_t resume_key;
     bool ready;
 } service = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
@@ -110,14 +110,31 @@ static void dequeue(const gvec_job *job)
 /* ---- The worker ---- */
 
 /*
- * For an exit from a thread with no destructor of ours: gets ahead of NVRTC's latest handlers.
- * Those grow rare, and ours cannot be withdrawn, so the intervals double.
+ * Loading NVRTC registers exit handlers. For an exit from a thread with no destructor of ours, they
+ * get one of ours on either side. Ours cannot be withdrawn, so later loads do that ever less often.
  */
-static void renew_exit_handler(void)
+static void run(gvec_job *job)
 {
-    service.compiles++;
-    if ((service.compiles & (service.compiles - 1)) == 0)
+    const uint64_t earlier_loads = service.loads++;
+    const bool fenced = (earlier_loads & (earlier_loads + 1)) == 0;
+    gvec_nvrtc nvrtc;
+
+    if (fenced)
         (void)atexit(close_at_exit);
+    if (!gvec_nvrtc_load(&nvrtc, job->nvrtc_path, job->toolkit, job->cause))
+        return;
+    if (fenced)
+        (void)atexit(close_at_exit);
+
+    pthread_mutex_lock(&service.lock);
+
+    const char *closed = service.closed;
+
+    pthread_mutex_unlock(&service.lock);
+    if (closed)
+        snprintf(job->cause, sizeof job->cause, "%s", closed);
+    else
+        gvec_job_build(job, &nvrtc);
 }
 
 static void *work(void *unused)
@@ -138,9 +155,7 @@ static void *work(void *unused)
         service.queue = job->next;
         service.running = job;
         pthread_mutex_unlock(&service.lock);
-
-        if (gvec_job_build(job))
-            renew_exit_handler();
+        run(job);
 
         const bool built = job->code.data != NULL;
 

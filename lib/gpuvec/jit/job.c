@@ -36,21 +36,16 @@ void gvec_job_destroy(gvec_job *job)
     free(job);
 }
 
-bool gvec_job_build(gvec_job *job)
+void gvec_job_build(gvec_job *job, const gvec_nvrtc *nvrtc)
 {
-    gvec_nvrtc nvrtc;
+    char *key = job->cache_folder ? gvec_nvrtc_key(nvrtc, job->source, job->architecture) : NULL;
+    const bool cached = key && gvec_disk_cache_load(job->cache_folder, key, &job->code);
+    const bool compiled = !cached && gvec_nvrtc_compile(nvrtc, job->source, job->architecture,
+                                                        &job->code, job->cause);
 
-    if (!gvec_nvrtc_load(&nvrtc, job->nvrtc_path, job->toolkit, job->cause))
-        return false;
-
-    char *key = job->cache_folder ? gvec_nvrtc_key(&nvrtc, job->source, job->architecture) : NULL;
-    const bool missed = !key || !gvec_disk_cache_load(job->cache_folder, key, &job->code);
-
-    if (missed &&
-        gvec_nvrtc_compile(&nvrtc, job->source, job->architecture, &job->code, job->cause) && key)
+    if (compiled && key)
         gvec_disk_cache_store(job->cache_folder, key, &job->code);
     free(key);
-    return missed;
 }
 
 gvec_job_state gvec_job_poll(const gvec_job *job)

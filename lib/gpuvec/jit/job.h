@@ -24,7 +24,7 @@ struct gvec_job {
 
 gvec_job *gvec_job_new(const char *source, int32_t architecture, int32_t toolkit);
 void gvec_job_destroy(gvec_job *job);
-/* Fills in code or cause. Returns whether the compiler ran, as it does on a miss in the cache. */
-bool gvec_job_build(gvec_job *job);
+/* Fills in code, from the cache or the compiler, or else cause. */
+void gvec_job_build(gvec_job *job, const gvec_nvrtc *nvrtc);
 
 #endif

@@ -13,6 +13,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "gpuvec/jit/imports.h"
+
 /* The options that shape the code, and so belong in its key. */
 #define NO_CONTRACTION "--fmad=false"
 #define DIALECT "-std=c++17"
@@ -109,6 +111,7 @@ static bool adopt(gvec_nvrtc *nvrtc, void *library, int32_t toolkit, char cause[
     }
     nvrtc->version = major * 1000 + minor * 10;
     nvrtc->file_bytes = stat(map->l_name, &file) == 0 ? file.st_size : 0;
+    gvec_imports_confine(map);
     load_builtins_beside(map->l_name, nvrtc->version);
     return true;
 }
