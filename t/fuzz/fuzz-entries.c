@@ -20,7 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     entry_list list = {0};
     const bool read = text_open_memory(&text, "input", data, size) && entries_read(&text, &list);
 
-    if (read == text_failed(&text) || (!read && list.items != NULL) || list.count > size ||
+    if (read == text_failed(&text) || (list.items == NULL) != (list.count == 0) ||
+        (!read && list.count > 0) || list.count > size ||
         (read && list.rows == 0 && list.count == 0))
         abort();
     for (size_t i = 0; i < list.count; i++)

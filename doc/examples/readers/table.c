@@ -205,5 +205,5 @@ bool table_integer(text_table *table, size_t position, const char *title, int64_
         return false;
     fault = decimal_to_integer(&number, value);
     return !fault || text_fail(table->text, "the %s '%s' %s", title,
-                               text_show(table->text, number.written), fault);
+                               text_show(table->text, table->fields[position]), fault);
 }
