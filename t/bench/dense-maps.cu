@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+// The element-wise workloads: triad, heavy, offset, long and call.
+#include <cub/device/device_transform.cuh>
+
+#include <string>
+
+#include "dense-gpu.cuh"
+
+namespace dense
+{
+namespace
+{
+
+constexpr float a = 1.5F;
+constexpr int polynomial_steps = 64;
+
+struct triad {
+    float factor;
+
+    __device__ float operator()(float x, float y) const
+    {
+        return factor * x + y;
+    }
+};
+
+__global__ void triad_kernel(float4 *z, const float4 *x, const float4 *y, triad f)
+{
+    const float4 left = x[thread_index()];
+    const float4 right = y[thread_index()];
+
+    z[thread_index()] = {f(left.x, right.x), f(left.y, right.y), f(left.z, right.z),
+                         f(left.w, right.w)};
+}
+
+// The intrinsics are what --fmad=false gives, whatever this file is built with.
+__device__ float polynomial(float x)
+{
+    float value = x;
+
+#pragma unroll
+    for (int step = 0; step < polynomial_steps; step++)
+        value = __fadd_rn(__fmul_rn(value, x), 0.25F);
+    return value;
+}
+
+__global__ void polynomial_kernel(float4 *z, const float4 *x)
+{
+    const float4 in = x[thread_index()];
+
+    z[thread_index()] = {polynomial(in.x), polynomial(in.y), polynomial(in.z), polynomial(in.w)};
+}
+
+float4 *quads(const array<float> &values)
+{
+    return reinterpret_cast<float4 *>(values.data);
+}
+
+void cub_triad(const gpu &on, float *z, const float *x, const float *y)
+{
+    BENCH_CUDA(cub::DeviceTransform::Transform(cuda::std::make_tuple(x, y), z, large, triad{a},
+                                               on.stream));
+}
+
+void run_triad(const gpu &on)
+{
+    const array<float> x(on, large, random_input{0}), y(on, large, random_input{1});
+    const array<float> z(on, large), expected(on, large);
+
+    compete(
+        {"triad", "cub::DeviceTransform", 0.97}, z, expected, 1e-6,
+        [&] { return GPUVEC_EVAL(on.ctx, DENSE_TRIAD, z, a, x, y); },
+        [&] { cub_triad(on, expected.data, x.data, y.data); });
+}
+
+void run_heavy(const gpu &on)
+{
+    const array<float> x(on, large, random_input{0}), p(on, large, random_input{1});
+    const array<float> q(on, large, random_input{2}), u(on, large, random_input{3});
+    const array<float> z(on, large), expected(on, large);
+
+    compete(
+        {"heavy", "cub::DeviceTransform", 0.97}, z, expected, 1e-6,
+        [&] { return GPUVEC_EVAL(on.ctx, DENSE_HEAVY, z, x, p, q, u); },
+        [&] {
+            BENCH_CUDA(cub::DeviceTransform::Transform(
+                cuda::std::make_tuple(x.data, p.data, q.data, u.data), expected.data, large,
+                heavy_update{}, on.stream));
+        });
+}
+
+gpuvec_vector *view_from(const array<float> &base, size_t first)
+{
+    gpuvec_vector *view;
+
+    BENCH_OK(base.on.ctx, gpuvec_vector_view(base, first, large, 1, &view));
+    return view;
+}
+
+void run_offset(const gpu &on)
+{
+    const array<float> all_x(on, large + 2, random_input{0}), all_y(on, large + 3, random_input{1});
+    const array<float> all_z(on, large + 1), expected(on, large);
+    gpuvec_vector *z = view_from(all_z, 1), *x = view_from(all_x, 2), *y = view_from(all_y, 3);
+
+    compete(
+        on, {"offset", "aligned cub::DeviceTransform", 0.85},
+        [&] { return GPUVEC_EVAL(on.ctx, DENSE_TRIAD, z, a, x, y); },
+        [&] { cub_triad(on, expected.data, all_x.data, all_y.data); }, [&] { all_z.poison(); },
+        [&] {
+            cub_triad(on, expected.data, all_x.data + 2, all_y.data + 3);
+            return near(on, all_z.data + 1, expected.data, large, 1e-6);
+        });
+    for (gpuvec_vector *view : {z, x, y})
+        gpuvec_vector_free(view);
+}
+
+void run_long(const gpu &on)
+{
+    const array<float> x(on, large, random_input{0}), z(on, large), expected(on, large);
+    std::string text = "z = " + std::string(polynomial_steps, '(') + "x";
+
+    for (int step = 0; step < polynomial_steps; step++)
+        text += " * x + 0.25)";
+    compete(
+        {"long", "compiled kernel", 0.95}, z, expected, 0,
+        [&] { return GPUVEC_EVAL(on.ctx, text.c_str(), z, x); },
+        [&] {
+            polynomial_kernel<<<blocks_for(large / 4), block_threads, 0, on.stream>>>(
+                quads(expected), quads(x));
+        });
+}
+
+void run_call(const gpu &on)
+{
+    const array<float> x(on, small, random_input{0}), y(on, small, random_input{1});
+    const array<float> z(on, small), expected(on, small);
+
+    compete(
+        {"call", "bare kernel launch", 0.67, ends::drained, 11, 2000}, z, expected, 1e-6,
+        [&] { return GPUVEC_EVAL(on.ctx, DENSE_TRIAD, z, a, x, y); },
+        [&] {
+            triad_kernel<<<blocks_for(small / 4), block_threads, 0, on.stream>>>(
+                quads(expected), quads(x), quads(y), triad{a});
+        });
+}
+
+} // namespace
+
+void run_maps(const gpu &on)
+{
+    if (bench_wanted("triad"))
+        run_triad(on);
+    if (bench_wanted("heavy"))
+        run_heavy(on);
+    if (bench_wanted("offset"))
+        run_offset(on);
+    if (bench_wanted("long"))
+        run_long(on);
+    if (bench_wanted("call"))
+        run_call(on);
+}
+
+} // namespace dense
