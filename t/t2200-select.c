@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: MIT */
+/* gpuvec_select against a plain loop, and with each kind of argument. */
+#include <math.h>
+
+#include "algorithms/items.h"
+
+#define VALUES INTS(1, 2, 3, 4, 5)
+#define MASK VECTOR_OF(ctx, GPUVEC_U8, uint8_t, 0, 2, 0, 128, 1)
+
+/* The output has room for all values in one round, and for just those kept in the other. */
+static void check_select(gpuvec_context *ctx, gpuvec_type type, size_t n, uint64_t percent)
+{
+    uint64_t seed = n + percent;
+    const items values = items_random(type, n, "last", &seed), flags = items_new(GPUVEC_BOOL, n);
+    const items blank = items_new(type, n + 1), expected = items_new(type, n + 1);
+    size_t kept = 0;
+
+    for (size_t i = 0; i < n; i++) {
+        item_set(flags, i, number_of(tap_random(&seed) % 100 < percent));
+        if (item_get(flags, i).integer)
+            item_set(expected, kept++, item_get(values, i));
+    }
+
+    gpuvec_vector *x = upload(ctx, values), *mask = upload(ctx, flags);
+
+    for (int tight = 0; tight < 2; tight++) {
+        gpuvec_vector *all = upload(ctx, blank), *out = NULL;
+        gpuvec_vector *count = tap_vector(ctx, GPUVEC_U64, 1, NULL);
+
+        if (!CHECK_OK(ctx, gpuvec_vector_view(all, 0, tight ? kept : n, 1, &out)) ||
+            !CHECK_OK(ctx, gpuvec_select(x, mask, out, NULL, count)) ||
+            !CHECK_VALUES(count, uint64_t, kept) || !CHECK_ITEMS(all, expected))
+            tap_note("%zu of %zu %s, round %d", kept, n, gpuvec_type_name(type), tight);
+        FREE_VECTORS(all, out);
+    }
+    FREE_VECTORS(x, mask);
+    FREE_ITEMS(values, flags, blank, expected);
+}
+
+static void every_type_and_length(gpuvec_context *ctx)
+{
+    static const uint64_t percents[] = {50, 100, 1, 0};
+    gpuvec_type type = FIRST_TYPE;
+
+    do {
+        for (size_t step = 0, n; next_length(&step, &n);)
+            check_select(ctx, type, n, percents[(step + type) % 4]);
+    } while (next_type(&type));
+    check_select(ctx, GPUVEC_F32, tap_quick() ? 300001 : 5000001, 30);
+}
+
+static void masks_of_any_type(gpuvec_context *ctx)
+{
+    const gpuvec_vector *masks[] = {
+        MASK,
+        VECTOR_OF(ctx, GPUVEC_I64, int64_t, 0, INT64_MIN, 0, 256, INT64_C(1) << 32),
+        VECTOR_OF(ctx, GPUVEC_F64, double, -0.0, NAN, 0, 0.25, -1e-310),
+        kept_view(VECTOR_OF(ctx, GPUVEC_I8, int8_t, 0, 1, -1, 1, 0, 1, 1, 0, 1), 0, 5, 2),
+        KEPT_LAZY(ctx, "iota(5) == 1 || iota(5) > 2"),
+    };
+
+    for (size_t i = 0; i < sizeof masks / sizeof masks[0]; i++) {
+        gpuvec_vector *out = EMPTY(GPUVEC_I32);
+        size_t count = 0;
+
+        CHECK_OK(ctx, gpuvec_select(VALUES, masks[i], out, &count, NULL));
+        CHECK_INT(count, 3);
+        CHECK_VALUES(out, int32_t, 2, 4, 5);
+    }
+}
+
+static void outputs_convert_and_stride(gpuvec_context *ctx)
+{
+    const gpuvec_vector *real = VECTOR_OF(ctx, GPUVEC_F32, float, 0, -2.75F, 0, 1e9F, NAN);
+    gpuvec_vector *bytes = EMPTY(GPUVEC_I8), *sparse = INTS(9, 9, 9, 9, 9, 9, 9, 9);
+
+    CHECK_OK(ctx, gpuvec_select(real, MASK, bytes, NULL, NULL));
+    CHECK_VALUES(bytes, int8_t, -2, 127, 0);
+    CHECK_OK(ctx, gpuvec_select(KEPT_LAZY(ctx, "10 * iota(5)"), MASK, kept_view(sparse, 1, 4, 2),
+                                NULL, NULL));
+    CHECK_VALUES(sparse, int32_t, 9, 10, 9, 30, 9, 40, 9, 9);
+}
+
+static void counts_go_to_both_sides(gpuvec_context *ctx)
+{
+    const gpuvec_vector *counts = VECTOR_OF(ctx, GPUVEC_I16, int16_t, -1, -1, -1);
+    gpuvec_vector *middle = kept_view(counts, 1, 1, 1), *out = EMPTY(GPUVEC_I32);
+    size_t count = 0;
+
+    CHECK_OK(ctx, gpuvec_select(VALUES, MASK, VALUES, &count, middle));
+    CHECK_INT(count, 3);
+    CHECK_VALUES(counts, int16_t, -1, 3, -1);
+    CHECK_OK(ctx, gpuvec_select(EMPTY(GPUVEC_I32), EMPTY(GPUVEC_BOOL), out, &count, middle));
+    CHECK_INT(count, 0);
+    CHECK_VALUES(counts, int16_t, -1, 0, -1);
+    CHECK_OK(ctx, gpuvec_select(VALUES, INTS(0, 0, 0, 0, 0), out, NULL, NULL));
+    CHECK_INT(gpuvec_vector_length(out), 0);
+}
+
+static void short_output_is_left_alone(gpuvec_context *ctx)
+{
+    gpuvec_vector *guarded = INTS(9, 9, 9, 9);
+    size_t count = 0;
+
+    for (size_t room = 0; room < 3; room++) {
+        gpuvec_vector *out = kept_view(guarded, 1, room, 1);
+
+        CHECK_FAILS(ctx, settled(ctx, gpuvec_select(VALUES, MASK, out, NULL, NULL)),
+                    GPUVEC_ERROR_LENGTH, "3");
+        count = 0;
+        CHECK_FAILS(ctx, gpuvec_select(VALUES, MASK, out, &count, NULL), GPUVEC_ERROR_LENGTH, "3");
+        CHECK_INT(count, 3);
+    }
+    CHECK_VALUES(guarded, int32_t, 9, 9, 9, 9);
+}
+
+static void output_may_overlap_inputs(gpuvec_context *ctx)
+{
+    const size_t n = 300000;
+    gpuvec_vector *x = tap_vector(ctx, GPUVEC_U8, n, NULL);
+    const items expected = items_new(GPUVEC_U8, n / 3 * 2);
+
+    for (size_t i = 0, kept = 0; i < n; i++)
+        if (i % 3)
+            item_set(expected, kept++, number_of((int64_t)(i % 251 + 1)));
+    for (size_t way = 0; way < 4; way++) {
+        gpuvec_vector *out = kept_view(x, way & 1 ? n / 3 : 0, expected.length, 1);
+
+        CHECK_OK(ctx, GPUVEC_EVAL(ctx, "x = iota(n) % 3 ? iota(n) % 251 + 1 : 0", x, n));
+        CHECK_OK(ctx, gpuvec_select(x, way & 2 ? KEPT_LAZY(ctx, "x > 0", x) : x, out, NULL, NULL));
+        CHECK_ITEMS(out, expected);
+    }
+    items_free(expected);
+}
+
+static void input_may_hold_the_empty_output(gpuvec_context *ctx)
+{
+    const gpuvec_vector *x = VALUES;
+    gpuvec_vector *out = EMPTY(GPUVEC_I32);
+
+    CHECK_OK(ctx, gpuvec_select(KEPT_LAZY(ctx, "concat(out, x)", out, x), MASK, out, NULL, NULL));
+    CHECK_VALUES(out, int32_t, 2, 4, 5);
+}
+
+static void refuses_mistakes(gpuvec_context *ctx)
+{
+    const gpuvec_vector *x = VALUES, *mask = MASK;
+    const gpuvec_vector *endless = KEPT_LAZY(ctx, "iota(1 << 61)");
+    gpuvec_vector *out = INTS(9, 9, 9);
+
+    CHECK_FAILS(ctx, gpuvec_select(NULL, mask, out, NULL, NULL), GPUVEC_ERROR_ARGUMENT, "values");
+    CHECK_FAILS(ctx, gpuvec_select(x, NULL, out, NULL, NULL), GPUVEC_ERROR_ARGUMENT, "mask");
+    CHECK_FAILS(ctx, gpuvec_select(x, mask, NULL, NULL, NULL), GPUVEC_ERROR_ARGUMENT, "out");
+    CHECK_FAILS(ctx, gpuvec_select(x, mask, KEPT_LAZY(ctx, "x", x), NULL, NULL),
+                GPUVEC_ERROR_ARGUMENT, "out");
+    CHECK_FAILS(ctx, gpuvec_select(x, INTS(1, 1), out, NULL, NULL), GPUVEC_ERROR_LENGTH,
+                "mask has length 2, but values has length 5");
+    CHECK_FAILS(ctx, gpuvec_select(x, mask, out, NULL, INTS(0, 0)), GPUVEC_ERROR_LENGTH,
+                "device_count");
+    CHECK_FAILS(ctx, gpuvec_select(x, mask, out, NULL, tap_vector(ctx, GPUVEC_F64, 1, NULL)),
+                GPUVEC_ERROR_ARGUMENT, "device_count");
+    CHECK_FAILS(ctx, gpuvec_select(endless, endless, out, NULL, NULL), GPUVEC_ERROR_LIMIT,
+                "values");
+    CHECK_VALUES(out, int32_t, 9, 9, 9);
+}
+
+int main(void)
+{
+    static const tap_case cases[] = {
+        {"select agrees with a loop, for every type and length", every_type_and_length,
+         TAP_EVERYWHERE},
+        {"a mask of any kind keeps whatever is not zero", masks_of_any_type, TAP_EVERYWHERE},
+        {"the output may be of another type, or strided", outputs_convert_and_stride,
+         TAP_EVERYWHERE},
+        {"the count goes to the host and to the device", counts_go_to_both_sides, TAP_EVERYWHERE},
+        {"a short output gives the length needed, and is left as it was",
+         short_output_is_left_alone, TAP_EVERYWHERE},
+        {"the output may overlap the values and the mask", output_may_overlap_inputs,
+         TAP_EVERYWHERE},
+        {"a lazy input is read before the output grows", input_may_hold_the_empty_output,
+         TAP_EVERYWHERE},
+        {"mistakes are named, and write nothing", refuses_mistakes, TAP_EVERYWHERE},
+    };
+
+    return TAP_RUN(cases);
+}
