@@ -89,6 +89,30 @@ static void first_and_last(gpuvec_context *ctx)
         first_and_last_of(ctx, *n);
 }
 
+/* A long run is folded through a tree, whose every level must take each item once, in order. */
+static void long_runs_at_odd_places(gpuvec_context *ctx)
+{
+    for (int64_t n = 2111; n < (tap_quick() ? 100000 : 3000000); n = 33 * n + 5) {
+        gpusparse_map *map = map_of(ctx, GPUVEC_I64,
+                                    COLUMNS(COLUMN("first", GPUVEC_I64, 1, "first"),
+                                            COLUMN("last", GPUVEC_I64, 1, "last"),
+                                            COLUMN("sum", GPUVEC_I64, 1, "sum")));
+        gpuvec_vector *values = ramp(ctx, GPUVEC_I64, (size_t)n, 1, 1);
+        const int64_t before = n / 3;
+        gpuvec_vector *keys = EMPTY(GPUVEC_I64);
+
+        CHECK_OK(ctx, GPUVEC_EVAL(ctx, "keys = values <= before", keys, values, before));
+        INSERT(map, keys, values, values, values);
+        INSERT(map, ramp(ctx, GPUVEC_I64, (size_t)n, 2, 0), values, values, values);
+        FLUSH(map);
+        CHECK_VALUES(column_of(map, "first"), int64_t, before + 1, 1, 1);
+        CHECK_VALUES(column_of(map, "last"), int64_t, n, before, n);
+        CHECK_VALUES(column_of(map, "sum"), int64_t, (n - before) * (n + before + 1) / 2,
+                     before * (before + 1) / 2, n * (n + 1) / 2);
+        gpusparse_map_free(map);
+    }
+}
+
 static void insert_after_removal(gpuvec_context *ctx)
 {
     for (const size_t *n = boundary_sizes(); *n; n++) {
@@ -262,6 +286,7 @@ static const tap_case cases[] = {
     {"a stored f32 and a batch are summed in f64", sum_rounds_once, TAP_EVERYWHERE},
     {"-1, 0 and the ends of i64 are keys like any other", extreme_keys, TAP_EVERYWHERE},
     {"first and last count the stored value first", first_and_last, TAP_EVERYWHERE},
+    {"runs of millions fold every item once", long_runs_at_odd_places, TAP_EVERYWHERE},
     {"an insert after a removal starts afresh", insert_after_removal, TAP_EVERYWHERE},
     {"shuffled pairs stay intact", shuffled_pairs, TAP_EVERYWHERE},
     {"a batch's positions, order, counts and ranges", batch_positions, TAP_EVERYWHERE},

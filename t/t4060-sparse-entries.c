@@ -27,40 +27,15 @@ static void formula_in_place(gpuvec_context *ctx)
     gpusparse_map_free(map);
 }
 
-static gpuvec_status change(gpuvec_context *ctx, gpusparse_map *map, int way)
-{
-    switch (way) {
-    case 0:
-        INSERT(map, I64(1), I32(1));
-        return gpusparse_flush(map);
-    case 1:
-        return gpusparse_insert_now(map, &(int64_t){1}, NULL, 0, NULL);
-    case 2:
-        return gpusparse_load(map, I64(1), NULL, 0);
-    case 3:
-        return gpusparse_rekey(map, I64(4, 5, 6));
-    case 4:
-        return gpusparse_truncate(map, 2);
-    case 5:
-        return gpusparse_clear(map);
-    case 6:
-        return gpusparse_map_add_column(map, "w", GPUVEC_I8, 1, "sum");
-    case 7:
-        return gpusparse_map_reserve(map, 100000, 0);
-    default:
-        return gpusparse_map_trim(map);
-    }
-}
-
 static void outdated_views(gpuvec_context *ctx)
 {
-    for (int way = 0; way <= 8; way++) {
+    for (map_change way = 0; way < CHANGES; way++) {
         gpusparse_map *map = three_entries(ctx);
         const gpuvec_vector *keys = keys_of(map);
         gpuvec_vector *v = column_of(map, "v");
         int64_t key;
 
-        CHECK_OK(ctx, change(ctx, map, way));
+        CHECK_OK(ctx, change_map(ctx, map, way));
         if (!CHECK_FAILS(ctx, gpuvec_vector_get(keys, 0, &key), GPUVEC_ERROR_OUTDATED, "") ||
             !CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "v = 1", v), GPUVEC_ERROR_OUTDATED, "v") ||
             !CHECK_FAILS(ctx, gpusparse_remove(map, keys), GPUVEC_ERROR_OUTDATED, "keys"))

@@ -75,34 +75,13 @@ static void bad_replays(gpuvec_context *ctx)
     gpusparse_map_free(map);
 }
 
-static gpuvec_status outdate(gpuvec_context *ctx, gpusparse_map *map, int way)
-{
-    switch (way) {
-    case 0:
-        INSERT(map, I64(1), I32(1));
-        return gpusparse_flush(map);
-    case 1:
-        return gpusparse_insert_now(map, &(int64_t){0}, NULL, 0, NULL);
-    case 2:
-        return gpusparse_load(map, I64(1, 5, 9), NULL, 0);
-    case 3:
-        return gpusparse_rekey(map, I64(4, 5, 6));
-    case 4:
-        return gpusparse_truncate(map, 2);
-    case 5:
-        return gpusparse_clear(map);
-    default:
-        return gpusparse_map_trim(map);
-    }
-}
-
 static void stale_patterns(gpuvec_context *ctx)
 {
-    for (int way = -1; way <= 6; way++) {
+    for (int way = -1; way <= CHANGE_TRIM; way++) {
         gpusparse_map *map = way < 0 ? simple_map(ctx, "sum") : assembled(ctx);
 
         if (way >= 0)
-            CHECK_OK(ctx, outdate(ctx, map, way));
+            CHECK_OK(ctx, change_map(ctx, map, (map_change)way));
         if (!CHECK_FAILS(ctx, gpusparse_replay(map, VALUES(I32(1, 2, 3))), GPUVEC_ERROR_OUTDATED,
                          "pattern") ||
             !CHECK_FAILS(ctx, gpusparse_pattern(map, GPUSPARSE_SORTED_ORDER, EMPTY(GPUVEC_I64)),

@@ -88,12 +88,37 @@ gpuvec_context *cpu_context(int threads)
     return ctx;
 }
 
+gpuvec_status change_map(gpuvec_context *ctx, gpusparse_map *map, map_change change)
+{
+    switch (change) {
+    case CHANGE_FLUSH:
+        INSERT(map, I64(1), I32(1));
+        return gpusparse_flush(map);
+    case CHANGE_INSERT_NOW:
+        return gpusparse_insert_now(map, &(int64_t){1}, NULL, 0, NULL);
+    case CHANGE_LOAD:
+        return gpusparse_load(map, I64(1, 5, 9), NULL, 0);
+    case CHANGE_REKEY:
+        return gpusparse_rekey(map, I64(4, 5, 6));
+    case CHANGE_TRUNCATE:
+        return gpusparse_truncate(map, 2);
+    case CHANGE_CLEAR:
+        return gpusparse_clear(map);
+    case CHANGE_TRIM:
+        return gpusparse_map_trim(map);
+    case CHANGE_ADD_COLUMN:
+        return gpusparse_map_add_column(map, "w", GPUVEC_I8, 1, "sum");
+    default:
+        return gpusparse_map_reserve(map, 100000, 0);
+    }
+}
+
 const size_t *boundary_sizes(void)
 {
     static const size_t few[] = {1, 33, 257, 4096, 4097, 0};
-    static const size_t all[] = {1,    2,    31,   32,   33,   127,   128,   129,   255,
-                                 256,  257,  1023, 1024, 1025, 2047,  2048,  2049,  4095,
-                                 4096, 4097, 8191, 8192, 8193, 16384, 16385, 65537, 0};
+    static const size_t all[] = {1,    2,    31,   32,   33,   63,   64,    65,    127,   128,
+                                 129,  255,  256,  257,  1023, 1024, 1025,  2047,  2048,  2049,
+                                 4095, 4096, 4097, 8191, 8192, 8193, 16384, 16385, 65537, 0};
 
     return tap_quick() || tap_compiles() ? few : all;
 }

@@ -49,6 +49,23 @@ gpuvec_vector *ramp(gpuvec_context *ctx, gpuvec_type type, size_t length, int64_
 /* A context on the CPU, whatever the running configuration. The caller frees it. */
 gpuvec_context *cpu_context(int threads);
 
+/* Each outdates a map's views, and those up to CHANGE_TRIM its pattern too. */
+typedef enum map_change {
+    CHANGE_FLUSH,
+    CHANGE_INSERT_NOW,
+    CHANGE_LOAD,
+    CHANGE_REKEY,
+    CHANGE_TRUNCATE,
+    CHANGE_CLEAR,
+    CHANGE_TRIM,
+    CHANGE_ADD_COLUMN,
+    CHANGE_RESERVE,
+    CHANGES
+} map_change;
+
+/* For a map like simple_map's, with three entries. */
+gpuvec_status change_map(gpuvec_context *ctx, gpusparse_map *map, map_change change);
+
 /* Sizes on both sides of the powers of two and the tiles at which a flush changes its ways. The
  * list ends with 0, and is shorter under a slow checker. */
 const size_t *boundary_sizes(void);

@@ -12,7 +12,7 @@ enum {
 
 static const column_spec schemas[WALK_SCHEMAS][5] = {
     {{"sum", GPUVEC_F32, 1, "sum", 7, NULL}},
-    {{NULL}},
+    {{0}},
     {{"last", GPUVEC_I16, 3, "last", -1, NULL},
      {"min", GPUVEC_F64, 1, "min", 2, NULL},
      {"count", GPUVEC_U32, 1, "count", 3, NULL},
