@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+// The CUDA back end's table, and its copies: within the device, and of a few words to the host.
+#include "tiles.cuh"
+
+namespace gsp
+{
+namespace
+{
+
+constexpr unsigned copy_rows = 4;
+
+__device__ uint4 flipped(uint4 unit, uint64_t flip)
+{
+    const auto low = static_cast<uint32_t>(flip), high = static_cast<uint32_t>(flip >> 32);
+
+    return {unit.x ^ low, unit.y ^ high, unit.z ^ low, unit.w ^ high};
+}
+
+template <class Unit>
+__device__ Unit flipped(Unit unit, uint64_t flip)
+{
+    return unit ^ static_cast<Unit>(flip);
+}
+
+template <class Unit>
+__device__ void copy_units(const gsp_span &span)
+{
+    const auto *from = static_cast<const Unit *>(span.from);
+    auto *to = static_cast<Unit *>(span.to);
+    const uint64_t units = span.bytes / sizeof(Unit), odd = units * sizeof(Unit) + threadIdx.x;
+    constexpr uint64_t tile = threads * copy_rows;
+
+    for (uint64_t first = blockIdx.x * tile + threadIdx.x; first < units;
+         first += gridDim.x * tile) {
+        Unit held[copy_rows];
+
+#pragma unroll
+        for (unsigned row = 0; row < copy_rows; row++)
+            if (first + row * threads < units)
+                held[row] = from[first + row * threads];
+#pragma unroll
+        for (unsigned row = 0; row < copy_rows; row++)
+            if (first + row * threads < units)
+                to[first + row * threads] = flipped(held[row], span.flip);
+    }
+    if (blockIdx.x == 0 && odd < span.bytes)
+        static_cast<uint8_t *>(span.to)[odd] =
+            flipped(static_cast<const uint8_t *>(span.from)[odd], span.flip >> odd % 8 * 8);
+}
+
+__global__ void __launch_bounds__(threads) copy_kernel(const __grid_constant__ gsp_copy_job job)
+{
+    const gsp_span span = job.spans[blockIdx.y];
+    const uintptr_t addresses =
+        reinterpret_cast<uintptr_t>(span.to) | reinterpret_cast<uintptr_t>(span.from);
+
+    if (addresses % 16 == 0)
+        copy_units<uint4>(span);
+    else if (addresses % 8 == 0)
+        copy_units<uint64_t>(span);
+    else if (addresses % 4 == 0)
+        copy_units<uint32_t>(span);
+    else
+        copy_units<uint8_t>(span);
+}
+
+__global__ void fetch_kernel(gpuvec_mailbox *mailbox, uint64_t ticket, const uint64_t *words,
+                             unsigned count)
+{
+    deliver(mailbox, ticket, words, count);
+}
+
+} // namespace
+
+gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job)
+{
+    uint64_t bytes = 0;
+
+    for (uint32_t i = 0; i < job->count; i++)
+        bytes = gsp_max(bytes, job->spans[i].bytes);
+    return cuda_call(ctx, [&](cudaStream_t stream) {
+        const dim3 grid(blocks_for(bytes, threads * copy_rows * sizeof(uint4)), job->count);
+
+        copy_kernel<<<grid, threads, 0, stream>>>(*job);
+        return cudaGetLastError();
+    });
+}
+
+gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t bytes)
+{
+    uint64_t ticket = 0;
+    gpuvec_mailbox *mailbox = gpuvec_private_mailbox(ctx, &ticket);
+    const gpuvec_status status = cuda_call(ctx, [&](cudaStream_t stream) {
+        fetch_kernel<<<1, warp_size, 0, stream>>>(mailbox, ticket,
+                                                  static_cast<const uint64_t *>(words),
+                                                  static_cast<unsigned>(bytes / sizeof(uint64_t)));
+        return cudaGetLastError();
+    });
+
+    return status == GPUVEC_OK ? collect(ctx, mailbox, ticket, host, bytes) : status;
+}
+
+} // namespace gsp
+
+const gsp_backend *gsp_cuda_backend(void)
+{
+    static const gsp_backend backend = {
+        &gsp::steps,       gsp::copy,        gsp::fetch,      gsp::survey,
+        gsp::measure_sort, gsp::sort,        gsp::sort_small, gsp::plan_words,
+        gsp::plan,         gsp::merge_words, gsp::merge,
+    };
+
+    return &backend;
+}

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: MIT
+// The functions of the CUDA back end's table, as its files share them.
+#pragma once
+
+#include "gpusparse/backend.h"
+#include "gpuvec/call.cuh"
+
+namespace gsp
+{
+
+extern const gsp_steps steps;
+
+gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job);
+gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t bytes);
+gpuvec_status survey(gpuvec_context *ctx, const gsp_survey_job *job);
+gpuvec_status measure_sort(gpuvec_context *ctx, gsp_sort_job *job);
+gpuvec_status sort(gpuvec_context *ctx, gsp_sort_job *job);
+gpuvec_status sort_small(gpuvec_context *ctx, gsp_small_sort_job *job);
+size_t plan_words(uint64_t items);
+gpuvec_status plan(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts);
+size_t merge_words(uint64_t entries);
+gpuvec_status merge(gpuvec_context *ctx, const gsp_merge_job *job);
+
+} // namespace gsp

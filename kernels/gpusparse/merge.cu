@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: MIT
+// Merges two lists of entries: each tile finds where its rows come from, and moves every array.
+#include "tiles.cuh"
+
+namespace gsp
+{
+namespace
+{
+
+// Wide rows make for shorter tiles.
+constexpr uint64_t tile_bytes = 64 << 10;
+constexpr unsigned wide_rows_in_flight = 4;
+
+// The work area has the splits, one more than the tiles, and then the states of the look-back.
+__global__ void __launch_bounds__(threads)
+    split_kernel(const __grid_constant__ gsp_merge_job job, unsigned rows, unsigned tiles)
+{
+    const uint64_t tile = static_cast<uint64_t>(blockIdx.x) * threads + threadIdx.x;
+
+    if (tile <= tiles)
+        job.work[tile] =
+            gsp_merge_split(&job, gsp_min(tile * rows * threads, job.a_count + job.b_count));
+    if (tile < tiles && job.removed)
+        job.work[tiles + 1 + tile] = 0;
+}
+
+// A source numbers a tile's rows from a, and then its rows from b.
+struct tile_rows {
+    uint64_t a_first, b_first, to_first;
+    unsigned a_count, count;
+    const uint16_t *sources;
+};
+
+template <class Unit>
+__device__ const Unit *row_at(const gsp_merged_array &array, const tile_rows &tile, unsigned source,
+                              uint64_t units)
+{
+    const Unit *a = static_cast<const Unit *>(array.a) + tile.a_first * units;
+    const Unit *b = static_cast<const Unit *>(array.b) + tile.b_first * units;
+
+    return source < tile.a_count ? a + source * units : b + (source - tile.a_count) * units;
+}
+
+template <class Unit>
+__device__ void move_scalars(const gsp_merged_array &array, const tile_rows &tile)
+{
+    Unit *to = static_cast<Unit *>(array.to) + tile.to_first;
+    Unit held[most_rows];
+
+#pragma unroll
+    for (unsigned row = 0, i = threadIdx.x; row < most_rows; row++, i += threads)
+        if (i < tile.count)
+            held[row] = *row_at<Unit>(array, tile, tile.sources[i], 1);
+#pragma unroll
+    for (unsigned row = 0, i = threadIdx.x; row < most_rows; row++, i += threads)
+        if (i < tile.count)
+            to[i] = held[row];
+}
+
+template <class Unit>
+__device__ void move_units(const gsp_merged_array &array, const tile_rows &tile)
+{
+    const uint64_t units = array.row_bytes / sizeof(Unit), count = tile.count * units;
+    Unit *to = static_cast<Unit *>(array.to) + tile.to_first * units;
+
+    for (uint64_t first = threadIdx.x; first < count; first += wide_rows_in_flight * threads) {
+        Unit held[wide_rows_in_flight];
+
+#pragma unroll
+        for (unsigned k = 0; k < wide_rows_in_flight; k++) {
+            const uint64_t i = gsp_min(first + k * threads, count - 1), row = gsp_row_of(i, units);
+
+            held[k] = row_at<Unit>(array, tile, tile.sources[row], units)[i - row * units];
+        }
+#pragma unroll
+        for (unsigned k = 0; k < wide_rows_in_flight; k++)
+            if (first + k * threads < count)
+                to[first + k * threads] = held[k];
+    }
+}
+
+template <bool only_scalars>
+__device__ void move_column(const gsp_merged_array &array, const tile_rows &tile)
+{
+    if (array.row_bytes == 4)
+        move_scalars<uint32_t>(array, tile);
+    else if (only_scalars || array.row_bytes == 8)
+        move_scalars<uint64_t>(array, tile);
+    else if (array.row_bytes % 16 == 0)
+        move_units<uint4>(array, tile);
+    else if (array.row_bytes % 4 == 0)
+        move_units<uint32_t>(array, tile);
+    else
+        move_units<uint8_t>(array, tile);
+}
+
+template <class Key>
+__device__ void load_codes(const gsp_merge_job &job, const tile_rows &tile, Key sign, Key *codes)
+{
+    Key held[most_rows];
+
+#pragma unroll
+    for (unsigned row = 0, i = threadIdx.x; row < most_rows; row++, i += threads)
+        if (i < tile.count)
+            held[row] = *row_at<Key>(job.keys, tile, i, 1);
+#pragma unroll
+    for (unsigned row = 0, i = threadIdx.x; row < most_rows; row++, i += threads)
+        if (i < tile.count)
+            codes[i] = held[row] ^ sign;
+}
+
+// Sets a bit at the merged place of each row from b, which is mostly by far the shorter list.
+template <class Key>
+__device__ void place_b(const tile_rows &tile, const Key *codes, unsigned *from_b)
+{
+    for (unsigned source = tile.a_count + threadIdx.x; source < tile.count; source += threads) {
+        const Key code = codes[source];
+        unsigned low = 0, high = tile.a_count;
+
+        while (low < high) {
+            const unsigned middle = (low + high) / 2;
+
+            if (codes[middle] < code)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        low += source - tile.a_count;
+        atomicOr(&from_b[low / warp_size], 1U << low % warp_size);
+    }
+}
+
+__device__ void list_sources(const tile_rows &tile, const unsigned *from_b, uint16_t *sources)
+{
+    const unsigned first_word = warp() * most_rows, second = warp_size + lane();
+    unsigned before = warp_sum((lane() < first_word ? __popc(from_b[lane()]) : 0) +
+                               (second < first_word ? __popc(from_b[second]) : 0));
+
+    static_assert(most_tile == 2 * warp_size * warp_size, "each lane counts two words");
+#pragma unroll
+    for (unsigned row = 0; row < most_rows; row++) {
+        const unsigned word = from_b[first_word + row], place = place_in_tile(most_rows, row);
+        const unsigned b = before + count_before_lane(word);
+
+        sources[place] = static_cast<uint16_t>(word >> lane() & 1 ? tile.a_count + b : place - b);
+        before += __popc(word);
+    }
+}
+
+// Takes removed rows off the list, and finds where the others go.
+__device__ void drop_removed(const gsp_merge_job &job, tile_rows &tile, uint16_t *sources)
+{
+    __shared__ unsigned kept_by_warp[warps];
+    __shared__ uint64_t kept_before;
+    unsigned own[most_rows], count = 0;
+
+#pragma unroll
+    for (unsigned row = 0; row < most_rows; row++) {
+        const unsigned place = place_in_tile(most_rows, row), source = sources[place];
+        const bool keeps = place < tile.count && (source >= tile.a_count ||
+                                                  !gsp_merge_drops(&job, tile.a_first + source));
+        const unsigned ballot = __ballot_sync(all_lanes, keeps);
+
+        own[row] = keeps ? (count + count_before_lane(ballot)) << 16 | source : UINT32_MAX;
+        count += __popc(ballot);
+    }
+    const block_count kept = count_across_block(kept_by_warp, count);
+
+#pragma unroll
+    for (unsigned row = 0; row < most_rows; row++)
+        if (own[row] != UINT32_MAX)
+            sources[kept.before_warp + (own[row] >> 16)] = static_cast<uint16_t>(own[row]);
+    if (warp() == 0) {
+        const uint64_t before = count_before_block(job.work + gridDim.x + 1, kept.total);
+
+        if (lane() == 0)
+            kept_before = before;
+    }
+    __syncthreads();
+    tile.count = kept.total;
+    tile.to_first = kept_before;
+}
+
+// Columns of 4 or 8 bytes need fewer registers than the others, so more of their tiles run at once.
+template <class Key, bool only_scalars>
+__global__ void __launch_bounds__(threads, only_scalars ? 6 : 3)
+    merge_kernel(const __grid_constant__ gsp_merge_job job, unsigned rows)
+{
+    __shared__ Key codes[most_tile];
+    __shared__ uint16_t sources[most_tile];
+    __shared__ unsigned from_b[most_tile / warp_size];
+    const auto sign = static_cast<Key>(gpusparse_sign_bit_(job.key_type));
+    const uint64_t first = static_cast<uint64_t>(blockIdx.x) * rows * threads;
+    const uint64_t a_first = job.work[blockIdx.x];
+    tile_rows tile = {
+        a_first,
+        first - a_first,
+        first,
+        static_cast<unsigned>(job.work[blockIdx.x + 1] - a_first),
+        static_cast<unsigned>(gsp_min(rows * threads, job.a_count + job.b_count - first)),
+        sources,
+    };
+
+    if (threadIdx.x < most_tile / warp_size)
+        from_b[threadIdx.x] = 0;
+    load_codes(job, tile, sign, codes);
+    __syncthreads();
+    place_b(tile, codes, from_b);
+    __syncthreads();
+    list_sources(tile, from_b, sources);
+    __syncthreads();
+    if (job.removed)
+        drop_removed(job, tile, sources);
+    for (unsigned c = 0; c < job.column_count; c++)
+        move_column<only_scalars>(job.columns[c], tile);
+    for (unsigned i = threadIdx.x; i < tile.count; i += threads)
+        static_cast<Key *>(job.keys.to)[tile.to_first + i] = codes[sources[i]] ^ sign;
+}
+
+template <class Key>
+auto kernel_for(bool only_scalars)
+{
+    return only_scalars ? merge_kernel<Key, true> : merge_kernel<Key, false>;
+}
+
+} // namespace
+
+size_t merge_words(uint64_t entries)
+{
+    return 2 * gsp_divide_up(entries, threads) + 1;
+}
+
+gpuvec_status merge(gpuvec_context *ctx, const gsp_merge_job *job)
+{
+    const uint64_t total = job->a_count + job->b_count;
+    uint64_t row_bytes = job->keys.row_bytes;
+    bool only_scalars = true;
+
+    for (uint32_t c = 0; c < job->column_count; c++) {
+        row_bytes += job->columns[c].row_bytes;
+        only_scalars &= job->columns[c].row_bytes == 4 || job->columns[c].row_bytes == 8;
+    }
+    return cuda_call(ctx, [&](cudaStream_t stream) {
+        const auto rows = static_cast<unsigned>(
+            gsp_min(rows_for(total), gsp_divide_up(tile_bytes / threads, row_bytes)));
+        const unsigned tiles = blocks_for(total, rows * threads);
+        const auto kernel = gpusparse_is_wide_(job->key_type) ? kernel_for<uint64_t>(only_scalars)
+                                                              : kernel_for<uint32_t>(only_scalars);
+
+        split_kernel<<<blocks_for(tiles + 1, threads), threads, 0, stream>>>(*job, rows, tiles);
+        kernel<<<tiles, threads, 0, stream>>>(*job, rows);
+        return cudaGetLastError();
+    });
+}
+
+} // namespace gsp

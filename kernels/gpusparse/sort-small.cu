@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+// Sorts a small batch in one launch, by counting for each item those that go before it. The work is
+// quadratic, but the whole GPU shares it, which beats any sort by one block.
+#include "tiles.cuh"
+
+namespace gsp
+{
+namespace
+{
+
+// A block ranks one row of 32 items, one to a lane. Its warps share out the rows to compare with.
+constexpr unsigned rank_warps = 32, staged_rows = 4;
+
+template <bool ties_go_before>
+__device__ unsigned count_before(const uint64_t *row, uint64_t own)
+{
+    unsigned count = 0;
+
+#pragma unroll
+    for (unsigned i = 0; i < warp_size; i++)
+        count += ties_go_before ? row[i] <= own : row[i] < own;
+    return count;
+}
+
+__device__ unsigned count_before_in_own_row(const uint64_t *row, uint64_t own)
+{
+    return count_before<false>(row, own) + count_before_lane(__match_any_sync(all_lanes, own));
+}
+
+__global__ void __launch_bounds__(rank_warps *warp_size)
+    rank_kernel(const __grid_constant__ gsp_small_sort_job job)
+{
+    __shared__ __align__(16) uint64_t staged[rank_warps][staged_rows][warp_size];
+    __shared__ unsigned ranks[warp_size];
+    // Places past the end come last, and so count for nothing.
+    const auto code_in = [&](unsigned row) {
+        const unsigned item = row * warp_size + lane();
+
+        return item < job.sort.count ? gsp_load(job.codes, job.code_size, item) : UINT64_MAX;
+    };
+    const unsigned own_row = blockIdx.x, rows = gridDim.x, item = own_row * warp_size + lane();
+    const uint64_t own = code_in(own_row);
+    unsigned rank = 0;
+
+    if (warp() == 0)
+        ranks[lane()] = 0;
+    if (blockIdx.x == 0)
+        for (unsigned i = threadIdx.x; i < job.zeroed_words; i += blockDim.x)
+            job.zeroed[i] = 0;
+    __syncthreads();
+    for (unsigned first = warp(); first < rows; first += rank_warps * staged_rows) {
+#pragma unroll
+        for (unsigned k = 0; k < staged_rows; k++)
+            staged[warp()][k][lane()] = code_in(first + k * rank_warps);
+        __syncwarp();
+#pragma unroll 1
+        for (unsigned k = 0, row = first; k < staged_rows && row < rows; k++, row += rank_warps)
+            rank += row < own_row   ? count_before<true>(staged[warp()][k], own)
+                    : row > own_row ? count_before<false>(staged[warp()][k], own)
+                                    : count_before_in_own_row(staged[warp()][k], own);
+        __syncwarp();
+    }
+    atomicAdd(&ranks[lane()], rank);
+    __syncthreads();
+    if (warp() == 0 && item < job.sort.count) {
+        static_cast<uint64_t *>(job.sort.keys[0])[ranks[lane()]] = own;
+        job.sort.payloads[0][ranks[lane()]] = item;
+    }
+}
+
+} // namespace
+
+gpuvec_status sort_small(gpuvec_context *ctx, gsp_small_sort_job *job)
+{
+    job->sort.result = 0;
+    return cuda_call(ctx, [&](cudaStream_t stream) {
+        rank_kernel<<<blocks_for(job->sort.count, warp_size), rank_warps * warp_size, 0, stream>>>(
+            *job);
+        return cudaGetLastError();
+    });
+}
+
+} // namespace gsp

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+// Runs the element-wise steps as kernels, with code of their own for the commonest folds.
+#include "tiles.cuh"
+
+namespace gsp
+{
+namespace
+{
+
+template <class Step, class Body>
+__global__ void __launch_bounds__(threads)
+    step_kernel(const __grid_constant__ Step step, uint64_t count)
+{
+    const uint64_t i =
+        (static_cast<uint64_t>(blockIdx.y) * gridDim.x + blockIdx.x) * threads + threadIdx.x;
+
+    if (i < count)
+        Body::at(step, i);
+}
+
+template <class Body, class Step>
+gpuvec_status launch(gpuvec_context *ctx, const Step *step, uint64_t count)
+{
+    if (!count)
+        return GPUVEC_OK;
+    return cuda_call(ctx, [&](cudaStream_t stream) {
+        const unsigned across = blocks_for(count, threads);
+        const dim3 grid(across, blocks_for(count, static_cast<uint64_t>(across) * threads));
+
+        step_kernel<Step, Body><<<grid, threads, 0, stream>>>(*step, count);
+        return cudaGetLastError();
+    });
+}
+
+#define DEFINE_BODY(name)                                                                          \
+    struct name##_body {                                                                           \
+        __device__ static void at(const gsp_##name##_step &step, uint64_t i)                       \
+        {                                                                                          \
+            gsp_##name##_at(&step, i);                                                             \
+        }                                                                                          \
+    };
+GSP_STEPS(DEFINE_BODY)
+
+template <gpuvec_type type, bool scalar>
+struct sum_body {
+    __device__ static void at(gsp_fold_step step, uint64_t i)
+    {
+        gsp_restate_plain_sum(&step, type);
+        if (scalar)
+            step.width = 1;
+        gsp_fold_at(&step, i);
+    }
+};
+
+// Level 1 of the tree, over sorted scalars of 4 bytes. A thread's chunk is a whole cache line,
+// which it must read in few pieces.
+template <bool sums_f32>
+struct sorted_chunk_body {
+    __device__ static void at(const gsp_chunk_step &step, uint64_t i)
+    {
+        constexpr unsigned quads = GSP_CHUNK / 4;
+        gsp_fold_step fold = step.fold;
+        gsp_partial total = {0, false, false};
+
+        if (sums_f32)
+            gsp_restate_plain_sum(&fold, GPUVEC_F32);
+#pragma unroll(sums_f32 ? quads : 1)
+        for (unsigned q = 0; q < quads; q++) {
+            const uint4 quad = static_cast<const uint4 *>(fold.values)[i * quads + q];
+
+            gsp_absorb(&fold, &total, {gsp_extend(fold.type, quad.x), true, false});
+            gsp_absorb(&fold, &total, {gsp_extend(fold.type, quad.y), true, false});
+            gsp_absorb(&fold, &total, {gsp_extend(fold.type, quad.z), true, false});
+            gsp_absorb(&fold, &total, {gsp_extend(fold.type, quad.w), true, false});
+        }
+        fold.tree[i] = total;
+    }
+};
+
+template <class Body, class Step>
+gpuvec_status run(gpuvec_context *ctx, const Step *step, uint64_t count)
+{
+    return launch<Body>(ctx, step, count);
+}
+
+template <>
+gpuvec_status run<fold_body>(gpuvec_context *ctx, const gsp_fold_step *step, uint64_t count)
+{
+    if (gsp_is_plain_sum(step, GPUVEC_F32))
+        return step->width == 1 ? launch<sum_body<GPUVEC_F32, true>>(ctx, step, count)
+                                : launch<sum_body<GPUVEC_F32, false>>(ctx, step, count);
+    if (gsp_is_plain_sum(step, GPUVEC_F64))
+        return launch<sum_body<GPUVEC_F64, false>>(ctx, step, count);
+    return launch<fold_body>(ctx, step, count);
+}
+
+template <>
+gpuvec_status run<chunk_body>(gpuvec_context *ctx, const gsp_chunk_step *step, uint64_t count)
+{
+    const gsp_fold_step &fold = step->fold;
+
+    if (step->shift != GSP_CHUNK_BITS || fold.runs.order || fold.gaps || fold.mask ||
+        fold.width != 1 || fold.size != 4 || reinterpret_cast<uintptr_t>(fold.values) % 16)
+        return launch<chunk_body>(ctx, step, count);
+    return gsp_is_plain_sum(&fold, GPUVEC_F32) ? launch<sorted_chunk_body<true>>(ctx, step, count)
+                                               : launch<sorted_chunk_body<false>>(ctx, step, count);
+}
+
+} // namespace
+
+#define NAME_STEP(name) run<name##_body, gsp_##name##_step>,
+const gsp_steps steps = {GSP_STEPS(NAME_STEP)};
+
+} // namespace gsp

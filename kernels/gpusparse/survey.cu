@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+// Stages a batch's keys, and surveys them on the way.
+#include "tiles.cuh"
+
+namespace gsp
+{
+namespace
+{
+
+// Each ends with a few atomics on the same words.
+constexpr unsigned most_blocks = 4096;
+
+__device__ void add_to(gsp_survey *all, const gsp_survey &seen)
+{
+    gsp_atomic_max(&all->not_lowest, seen.not_lowest);
+    gsp_atomic_max(&all->highest, seen.highest);
+    atomicOr(reinterpret_cast<unsigned long long *>(&all->differing), seen.differing);
+    if (seen.unsorted)
+        gsp_atomic_max(&all->unsorted, 1);
+}
+
+__device__ gsp_survey survey_of_warp(gsp_survey seen)
+{
+    const auto highest = [](uint64_t a, uint64_t b) { return gsp_max(a, b); };
+
+    seen.not_lowest = across_warp(seen.not_lowest, highest);
+    seen.highest = across_warp(seen.highest, highest);
+    seen.differing = across_warp(seen.differing, [](uint64_t a, uint64_t b) { return a | b; });
+    seen.unsorted = __any_sync(all_lanes, seen.unsorted != 0);
+    return seen;
+}
+
+__device__ void report(gsp_survey *all, gsp_survey seen)
+{
+    __shared__ gsp_survey by_warp[warps];
+
+    seen = survey_of_warp(seen);
+    if (lane() == 0)
+        by_warp[warp()] = seen;
+    __syncthreads();
+    if (warp() != 0)
+        return;
+    seen = survey_of_warp(by_warp[lane() % warps]);
+    if (lane() == 0)
+        add_to(all, seen);
+    if (lane() == 0 && blockIdx.x == 0)
+        all->first = seen.first;
+}
+
+// With Staged narrower than Key, this is the attempt at low words: a warp gives up when it meets
+// another high word. The second launch then does the whole job, or finds that there is no need.
+template <class Key, class Staged>
+__global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job job, Staged *staged)
+{
+    constexpr bool narrows = sizeof(Staged) < sizeof(Key);
+    const auto *keys = static_cast<const Key *>(job.keys);
+    const auto sign = static_cast<Key>(gpusparse_sign_bit_(job.key_type));
+    const uint64_t last = job.count - 1;
+
+    if (!narrows && job.low_words && gsp_shares_high_word(job.survey))
+        return;
+    const Key first = keys[0] ^ sign;
+    Key lowest = first, highest = first, differing = 0;
+    bool unsorted = false;
+
+    for (uint64_t tile = blockIdx.x; tile * most_tile <= last; tile += gridDim.x) {
+        const uint64_t start = tile * most_tile + place_in_tile(most_rows, 0);
+        Key codes[most_rows], above = first;
+
+#pragma unroll
+        for (unsigned row = 0; row < most_rows; row++)
+            codes[row] = keys[gsp_min(start + row * warp_size, last)] ^ sign;
+        if (lane() == warp_size - 1 && start >= warp_size)
+            above = keys[gsp_min(start - warp_size, last)] ^ sign;
+#pragma unroll
+        for (unsigned row = 0; row < most_rows; row++) {
+            const Key code = codes[row];
+            const Key previous = __shfl_sync(all_lanes, lane() == warp_size - 1 ? above : code,
+                                             (lane() + warp_size - 1) % warp_size);
+
+            lowest = code < lowest ? code : lowest;
+            highest = code > highest ? code : highest;
+            differing |= code ^ first;
+            unsorted |= code < previous;
+            above = code;
+            if (staged && start + row * warp_size <= last)
+                staged[start + row * warp_size] = static_cast<Staged>(code);
+        }
+        if (narrows && __any_sync(all_lanes, differing > UINT32_MAX))
+            break;
+    }
+    report(job.survey, {first, ~static_cast<uint64_t>(lowest), highest, differing, unsorted});
+}
+
+} // namespace
+
+gpuvec_status survey(gpuvec_context *ctx, const gsp_survey_job *job)
+{
+    return cuda_call(ctx, [&](cudaStream_t stream) {
+        const unsigned blocks = blocks_for(job->count, most_tile, most_blocks);
+        const cudaError_t error = cudaMemsetAsync(job->survey, 0, sizeof *job->survey, stream);
+
+        if (error != cudaSuccess)
+            return error;
+        if (job->low_words)
+            survey_kernel<uint64_t><<<blocks, threads, 0, stream>>>(*job, job->low_words);
+        if (gpusparse_is_wide_(job->key_type))
+            survey_kernel<uint64_t>
+                <<<blocks, threads, 0, stream>>>(*job, static_cast<uint64_t *>(job->codes));
+        else
+            survey_kernel<uint32_t>
+                <<<blocks, threads, 0, stream>>>(*job, static_cast<uint32_t *>(job->codes));
+        return cudaGetLastError();
+    });
+}
+
+} // namespace gsp

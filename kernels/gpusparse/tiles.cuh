@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: MIT
+// How kernels share a job out in tiles, count within a tile, and count across tiles.
+#pragma once
+
+#include "entries.cuh"
+
+namespace gsp
+{
+
+// A tile is up to most_rows elements for each thread. Each warp takes a stretch of its own.
+constexpr unsigned warp_size = 32, all_lanes = ~0U;
+constexpr unsigned threads = 256, warps = threads / warp_size;
+constexpr unsigned most_rows = 8, most_tile = threads * most_rows;
+
+// Short jobs get short tiles, so that they still fill the GPU.
+inline unsigned rows_for(uint64_t count)
+{
+    constexpr uint64_t blocks_in_flight = 1024;
+
+    return static_cast<unsigned>(
+        gsp_min(gsp_max(count / (threads * blocks_in_flight), 1), most_rows));
+}
+
+inline unsigned blocks_for(uint64_t count, uint64_t per_block, uint64_t most = INT32_MAX)
+{
+    return static_cast<unsigned>(gsp_min(gsp_divide_up(count, per_block), most));
+}
+
+__device__ inline unsigned lane()
+{
+    return threadIdx.x % warp_size;
+}
+
+__device__ inline unsigned warp()
+{
+    return threadIdx.x / warp_size;
+}
+
+__device__ inline unsigned place_in_tile(unsigned rows, unsigned row)
+{
+    return (warp() * rows + row) * warp_size + lane();
+}
+
+__device__ inline unsigned count_before_lane(unsigned ballot)
+{
+    return __popc(ballot & ((1U << lane()) - 1));
+}
+
+template <class T, class Combine>
+__device__ inline T across_warp(T value, Combine combine)
+{
+#pragma unroll
+    for (unsigned distance = warp_size / 2; distance; distance /= 2)
+        value = combine(value, __shfl_xor_sync(all_lanes, value, distance));
+    return value;
+}
+
+template <class T>
+__device__ inline T warp_sum(T value)
+{
+    return across_warp(value, [](T a, T b) { return a + b; });
+}
+
+struct block_count {
+    unsigned before_warp, total;
+};
+
+// Adds up a count of each warp's. It is a barrier, and counts must not be written again before the
+// next one.
+__device__ inline block_count count_across_block(unsigned (&counts)[warps], unsigned own)
+{
+    block_count sum = {0, 0};
+
+    if (lane() == 0)
+        counts[warp()] = own;
+    __syncthreads();
+#pragma unroll
+    for (unsigned other = 0; other < warps; other++) {
+        sum.before_warp += other < warp() ? counts[other] : 0;
+        sum.total += counts[other];
+    }
+    return sum;
+}
+
+// The sum of the earlier blocks' counts, by decoupled look-back. One whole warp of each block calls
+// it. states has a word for each block, zero at the launch.
+__device__ inline uint64_t count_before_block(volatile uint64_t *states, uint64_t own)
+{
+    constexpr uint64_t is_own = 1ULL << 62, is_running_total = 1ULL << 63;
+    uint64_t before = 0;
+    unsigned totals = 0;
+
+    if (lane() == 0)
+        states[blockIdx.x] = is_own | own;
+    for (int nearest = static_cast<int>(blockIdx.x) - 1; !totals; nearest -= warp_size) {
+        const int block = nearest - static_cast<int>(lane());
+        uint64_t state = block < 0 ? is_running_total : states[block];
+
+        while (__any_sync(all_lanes, !state)) {
+            __nanosleep(64);
+            if (!state)
+                state = states[block];
+        }
+        totals = __ballot_sync(all_lanes, state >= is_running_total);
+        before += warp_sum<uint64_t>(count_before_lane(totals) ? 0 : state & (is_own - 1));
+    }
+    if (lane() == 0)
+        states[blockIdx.x] = is_running_total | (before + own);
+    return before;
+}
+
+// One whole warp hands up to 32 words to the host.
+__device__ inline void deliver(gpuvec_mailbox *mailbox, uint64_t ticket,
+                               const volatile uint64_t *words, unsigned count)
+{
+    if (lane() < count)
+        mailbox->words[lane()] = words[lane()];
+    __threadfence_system();
+    __syncwarp();
+    if (lane() == 0)
+        *static_cast<volatile uint64_t *>(&mailbox->delivered) = ticket;
+}
+
+inline gpuvec_status collect(gpuvec_context *ctx, const gpuvec_mailbox *mailbox, uint64_t ticket,
+                             void *host, size_t bytes)
+{
+    const gpuvec_status status = gpuvec_private_await(ctx, ticket);
+
+    if (status == GPUVEC_OK)
+        memcpy(host, mailbox->words, bytes);
+    return status;
+}
+
+} // namespace gsp

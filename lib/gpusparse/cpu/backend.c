@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: MIT */
+/* The CPU back end's table, its way of sharing out work, and its copies. */
+#include "cpu.h"
+
+typedef struct split {
+    uint64_t count, length;
+    gsp_range_fn *run;
+    void *user;
+} split;
+
+size_t gsp_cpu_parts(uint64_t count)
+{
+    return gsp_min(count / GSP_CPU_GRAIN + 1, GSP_CPU_PARTS);
+}
+
+static void run_part(void *user, size_t part, size_t worker)
+{
+    const split *job = user;
+
+    (void)worker;
+    job->run(job->user,
+             (gsp_range){part, part * job->length, gsp_min((part + 1) * job->length, job->count)});
+}
+
+void gsp_cpu_split(gpuvec_context *ctx, uint64_t count, gsp_range_fn *run, void *user)
+{
+    const size_t parts = gsp_cpu_parts(count);
+    split job = {count, gsp_divide_up(count, parts), run, user};
+
+    if (parts == 1)
+        run_part(&job, 0, 0);
+    else
+        gpuvec_private_parallel_for(ctx, parts, run_part, &job);
+}
+
+/* The range counts 8-byte words, of which the last may be cut short. */
+static void copy_words(void *user, gsp_range range)
+{
+    const gsp_span span = *(const gsp_span *)user;
+    const uint64_t first = range.first * 8, bytes = gsp_min(range.stop * 8, span.bytes) - first;
+    const char *from = (const char *)span.from + first;
+    char *to = (char *)span.to + first;
+
+    if (!span.flip) {
+        memmove(to, from, bytes);
+    } else if ((uint32_t)span.flip) {
+        for (uint64_t i = 0; i < bytes / 4; i++)
+            gsp_store(to, 4, i, gsp_load(from, 4, i) ^ span.flip);
+    } else {
+        for (uint64_t i = 0; i < bytes / 8; i++)
+            gsp_store(to, 8, i, gsp_load(from, 8, i) ^ span.flip);
+    }
+}
+
+static gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job)
+{
+    for (uint32_t i = 0; i < job->count; i++) {
+        gsp_span span = job->spans[i];
+
+        gsp_cpu_split(ctx, gsp_divide_up(span.bytes, 8), copy_words, &span);
+    }
+    return GPUVEC_OK;
+}
+
+static gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t bytes)
+{
+    (void)ctx;
+    memcpy(host, words, bytes);
+    return GPUVEC_OK;
+}
+
+/* Plans and merges keep their parts' counts on the stack. */
+static size_t no_words(uint64_t count)
+{
+    (void)count;
+    return 0;
+}
+
+const gsp_backend *gsp_cpu_backend(void)
+{
+    static const gsp_backend backend = {
+        .steps = &gsp_cpu_steps,
+        .copy = copy,
+        .fetch = fetch,
+        .survey = gsp_cpu_survey,
+        .measure_sort = gsp_cpu_measure_sort,
+        .sort = gsp_cpu_sort,
+        .sort_small = gsp_cpu_sort_small,
+        .plan_words = no_words,
+        .plan = gsp_cpu_plan,
+        .merge_words = no_words,
+        .merge = gsp_cpu_merge,
+    };
+
+    return &backend;
+}

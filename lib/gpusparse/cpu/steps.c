@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* Runs the element-wise steps on the CPU's threads. */
+#include "cpu.h"
+
+/* Each part works on its own copy of the step, which no store can alias. */
+#define DEFINE_STEP(name)                                                                          \
+    static void name##_range(void *user, gsp_range range)                                          \
+    {                                                                                              \
+        const gsp_##name##_step step = *(const gsp_##name##_step *)user;                           \
+                                                                                                   \
+        for (uint64_t i = range.first; i < range.stop; i++)                                        \
+            gsp_##name##_at(&step, i);                                                             \
+    }                                                                                              \
+                                                                                                   \
+    static gpuvec_status run_##name(gpuvec_context *ctx, const gsp_##name##_step *step,            \
+                                    uint64_t count)                                                \
+    {                                                                                              \
+        gsp_##name##_step shared = *step;                                                          \
+                                                                                                   \
+        gsp_cpu_split(ctx, count, name##_range, &shared);                                          \
+        return GPUVEC_OK;                                                                          \
+    }
+
+GSP_STEPS(DEFINE_STEP)
+
+#define NAME_STEP(name) .name = run_##name,
+const gsp_steps gsp_cpu_steps = {GSP_STEPS(NAME_STEP)};

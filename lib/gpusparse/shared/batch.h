@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: MIT */
+/* A batch on its way to sorted order. The queue holds keys as codes (see gpusparse-view.h). */
+#ifndef GSP_BATCH_H
+#define GSP_BATCH_H
+
+#include "elements.h"
+
+/* What one look at all codes tells. It starts as zeros. */
+typedef struct gsp_survey {
+    uint64_t first;
+    uint64_t not_lowest; /* the complement, so that a maximum from zero finds it */
+    uint64_t highest;
+    uint64_t differing; /* the bits in which some code differs from the first */
+    uint64_t unsorted;
+} gsp_survey;
+
+GSP_INLINE bool gsp_shares_high_word(const gsp_survey *survey)
+{
+    return survey->differing >> 32 == 0;
+}
+
+enum {
+    GSP_FIELDS = 4
+};
+
+/* A shorter sort key with the order of the code: fields of code - base, packed together. */
+typedef struct gsp_packing {
+    uint64_t base;
+    uint64_t masks[GSP_FIELDS]; /* as packed */
+    uint32_t shifts[GSP_FIELDS];
+    uint32_t fields; /* with none, the sort key is code - base */
+} gsp_packing;
+
+GSP_INLINE uint64_t gsp_pack(const gsp_packing *packing, uint64_t code)
+{
+    uint64_t key = 0;
+
+    code -= packing->base;
+    if (!packing->fields)
+        return code;
+    GSP_UNROLL
+    for (int f = 0; f < GSP_FIELDS; f++)
+        key |= code >> packing->shifts[f] & packing->masks[f];
+    return key;
+}
+
+GSP_INLINE uint64_t gsp_unpack(const gsp_packing *packing, uint64_t key)
+{
+    uint64_t code = 0;
+
+    if (!packing->fields)
+        return packing->base + key;
+    GSP_UNROLL
+    for (int f = 0; f < GSP_FIELDS; f++)
+        code |= (key & packing->masks[f]) << packing->shifts[f];
+    return packing->base + code;
+}
+
+typedef struct gsp_sort_keys {
+    void *data;
+    uint32_t size; /* 4 or 8 */
+    gsp_packing packing;
+} gsp_sort_keys;
+
+GSP_INLINE uint64_t gsp_code_of(const gsp_sort_keys *keys, uint64_t i)
+{
+    return gsp_unpack(&keys->packing, gsp_load(keys->data, keys->size, i));
+}
+
+/* ---- Steps: each is run for every i below a count, in any order ---- */
+
+/* Restores whole codes, where only their low words were staged. */
+typedef struct gsp_widen_step {
+    const gsp_survey *survey;
+    const uint32_t *low_words;
+    uint64_t *codes;
+} gsp_widen_step;
+
+GSP_INLINE void gsp_widen_at(const gsp_widen_step *step, uint64_t i)
+{
+    if (gsp_shares_high_word(step->survey))
+        step->codes[i] = step->survey->first >> 32 << 32 | step->low_words[i];
+}
+
+typedef struct gsp_repack_step {
+    gsp_sort_keys from, to;
+    uint32_t *order; /* NULL, or receives 0, 1, 2, ... */
+} gsp_repack_step;
+
+GSP_INLINE void gsp_repack_at(const gsp_repack_step *step, uint64_t i)
+{
+    const uint64_t code = step->from.packing.base + gsp_load(step->from.data, step->from.size, i);
+
+    gsp_store(step->to.data, step->to.size, i, gsp_pack(&step->to.packing, code));
+    if (step->order)
+        step->order[i] = (uint32_t)i;
+}
+
+/* What a pool holds. It starts as zeros. */
+typedef struct gsp_tally {
+    uint64_t needed; /* the pool's own counter */
+    uint64_t items;
+    uint64_t removals;
+    uint64_t extent;   /* one past the last used slot */
+    uint64_t not_junk; /* the complement of the first slot whose action is unknown */
+} gsp_tally;
+
+enum {
+    GSP_TALLY_SLOTS = 128 /* for each i */
+};
+
+typedef struct gsp_tally_step {
+    const uint8_t *actions;
+    uint64_t capacity;
+    gsp_tally *tally;
+} gsp_tally_step;
+
+GSP_INLINE void gsp_tally_at(const gsp_tally_step *step, uint64_t i)
+{
+    const uint64_t stop = gsp_min((i + 1) * GSP_TALLY_SLOTS, step->capacity);
+    uint64_t items = 0, removals = 0, extent = 0;
+
+    for (uint64_t slot = i * GSP_TALLY_SLOTS; slot < stop; slot++) {
+        const uint8_t action = step->actions[slot];
+
+        items += action != GPUSPARSE_UNUSED;
+        removals += action == GPUSPARSE_REMOVE;
+        extent = action != GPUSPARSE_UNUSED ? slot + 1 : extent;
+        if (action > GPUSPARSE_REMOVE)
+            gsp_atomic_max(&step->tally->not_junk, ~slot);
+    }
+    if (items) {
+        gsp_atomic_add(&step->tally->items, items);
+        gsp_atomic_add(&step->tally->removals, removals);
+        gsp_atomic_max(&step->tally->extent, extent);
+    }
+}
+
+/* One-bit sort keys that put a pool's used slots first. */
+typedef struct gsp_unused_step {
+    const uint8_t *actions;
+    uint32_t *unused, *order;
+} gsp_unused_step;
+
+GSP_INLINE void gsp_unused_at(const gsp_unused_step *step, uint64_t i)
+{
+    step->unused[i] = step->actions[i] == GPUSPARSE_UNUSED;
+    step->order[i] = (uint32_t)i;
+}
+
+#endif

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+/* Loads, stores and atomics by run-time size. All of shared/ is valid as C11 and as CUDA. */
+#ifndef GSP_ELEMENTS_H
+#define GSP_ELEMENTS_H
+
+#include <gpusparse-view.h>
+
+#include <string.h>
+
+/* Always inlined, so that a caller who fixes a job's fields gets code for that case alone. */
+#ifdef __CUDACC__
+#define GSP_INLINE GPUSPARSE_INLINE
+#else
+#define GSP_INLINE static inline __attribute__((always_inline))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define GSP_UNROLL _Pragma("unroll")
+#define GSP_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define GSP_UNROLL
+#define GSP_KEEP_LOOP
+#endif
+
+GSP_INLINE uint64_t gsp_min(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+GSP_INLINE uint64_t gsp_max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+GSP_INLINE uint64_t gsp_divide_up(uint64_t a, uint64_t b)
+{
+    return a / b + (a % b != 0);
+}
+
+/* The row of element i. A 64-bit division is slow on a GPU, and seldom needed. */
+GSP_INLINE uint64_t gsp_row_of(uint64_t i, uint64_t width)
+{
+    if (width == 1)
+        return i;
+    return (i | width) >> 32 ? i / width : (uint32_t)i / (uint32_t)width;
+}
+
+GSP_INLINE uint64_t gsp_load(const void *array, uint32_t size, uint64_t i)
+{
+    switch (size) {
+    case 1:
+        return ((const uint8_t *)array)[i];
+    case 2:
+        return ((const uint16_t *)array)[i];
+    case 4:
+        return ((const uint32_t *)array)[i];
+    default:
+        return ((const uint64_t *)array)[i];
+    }
+}
+
+GSP_INLINE void gsp_store(void *array, uint32_t size, uint64_t i, uint64_t bits)
+{
+    switch (size) {
+    case 1:
+        ((uint8_t *)array)[i] = (uint8_t)bits;
+        break;
+    case 2:
+        ((uint16_t *)array)[i] = (uint16_t)bits;
+        break;
+    case 4:
+        ((uint32_t *)array)[i] = (uint32_t)bits;
+        break;
+    default:
+        ((uint64_t *)array)[i] = bits;
+    }
+}
+
+GSP_INLINE uint32_t gsp_key_size(uint32_t key_type)
+{
+    return gpusparse_is_wide_(key_type) ? 8 : 4;
+}
+
+GSP_INLINE void gsp_store_key(void *keys, uint32_t key_type, uint64_t slot, uint64_t code)
+{
+    gsp_store(keys, gsp_key_size(key_type), slot, code ^ gpusparse_sign_bit_(key_type));
+}
+
+/* Returns the value before. */
+GSP_INLINE uint64_t gsp_atomic_add(uint64_t *word, uint64_t amount)
+{
+#ifdef __CUDA_ARCH__
+    return atomicAdd((unsigned long long *)word, amount);
+#else
+    return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+GSP_INLINE void gsp_atomic_max(uint64_t *word, uint64_t value)
+{
+#ifdef __CUDA_ARCH__
+    atomicMax((unsigned long long *)word, value);
+#else
+    uint64_t seen = __atomic_load_n(word, __ATOMIC_RELAXED);
+
+    while (seen < value && !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED))
+        continue;
+#endif
+}
+
+GSP_INLINE void gsp_atomic_toggle(uint32_t *bits, uint64_t i)
+{
+#ifdef __CUDA_ARCH__
+    atomicXor(&bits[i / 32], 1U << i % 32);
+#else
+    __atomic_fetch_xor(&bits[i / 32], 1U << i % 32, __ATOMIC_RELAXED);
+#endif
+}
+
+#endif

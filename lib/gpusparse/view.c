@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT */
+/* Shows a map's entries: as vectors, to the caller's kernels, and to the host. */
+#include "map.h"
+
+/* A NULL column stands for the keys. */
+static gpuvec_status vector_of(gpusparse_map *map, const gsp_column *column, gpuvec_vector **view)
+{
+    gpuvec_status status = gsp_settle(map);
+
+    if (status == GPUVEC_OK && !map->store.buffer)
+        status = gsp_new_block(map, 0, &map->store);
+    if (status != GPUVEC_OK)
+        return status;
+    if (!column)
+        return gpuvec_private_buffer_view(map->store.buffer, map->key_type, map->store.table.base,
+                                          map->head, 1, GPUVEC_ACCESS_READ, view);
+    return gpuvec_private_buffer_view(map->store.buffer, column->type,
+                                      gsp_values_in(column, map->store.table, 0),
+                                      map->head * column->width, 1, GPUVEC_ACCESS_WRITE, view);
+}
+
+gpuvec_status gpusparse_keys(gpusparse_map *map, gpuvec_vector **view)
+{
+    gpuvec_status status = gsp_enter(map);
+
+    if (view)
+        *view = NULL;
+    if (status == GPUVEC_OK)
+        status = gsp_require(map, view, "view");
+    return status == GPUVEC_OK ? vector_of(map, NULL, view) : status;
+}
+
+gpuvec_status gpusparse_column(gpusparse_map *map, const char *column, gpuvec_vector **view)
+{
+    gsp_column *found = NULL;
+    gpuvec_status status = gsp_enter_with_column(map, column, &found);
+
+    if (view)
+        *view = NULL;
+    if (status == GPUVEC_OK)
+        status = gsp_require(map, view, "view");
+    return status == GPUVEC_OK ? vector_of(map, found, view) : status;
+}
+
+gpuvec_status gpusparse_get_view(const gpusparse_map *map, uint32_t version, gpusparse_view *view)
+{
+    gpuvec_status status = gsp_enter(map);
+
+    if (status == GPUVEC_OK)
+        status = gsp_require_version(map, version);
+    if (status == GPUVEC_OK)
+        status = gsp_require(map, view, "view");
+    if (status == GPUVEC_OK)
+        *view = gsp_view_of(map);
+    return status;
+}
+
+gpuvec_status gpusparse_get_column_view(gpusparse_map *map, const char *column, uint32_t version,
+                                        gpusparse_column_view *view)
+{
+    gsp_column *found = NULL;
+    gpuvec_status status = gsp_enter_with_column(map, column, &found);
+
+    if (status == GPUVEC_OK)
+        status = gsp_require_version(map, version);
+    if (status == GPUVEC_OK)
+        status = gsp_require(map, view, "view");
+    if (status != GPUVEC_OK)
+        return status;
+    *view = (gpusparse_column_view){
+        .values = gsp_values_in(found, map->store.table, 0),
+        .mask = gsp_stored_mask(map, found),
+        .width = found->width,
+        .type = found->type,
+    };
+    return gpusparse_map_get_background(map, column, &view->background);
+}
+
+static gpuvec_status export_values(const gpusparse_map *map, const gsp_column *column, size_t first,
+                                   size_t count, void *host)
+{
+    const size_t bytes = count * column->row_bytes;
+    const void *values = gsp_values_in(column, map->store.table, first);
+    gpuvec_status status = GPUVEC_OK;
+
+    if (column->mask != GSP_NO_MASK) {
+        gsp_gather_step step = {.source = gsp_source_of(map, column), .first = first};
+
+        status = gpuvec_private_scratch(map->ctx, GPUVEC_SCRATCH_SPARSE_BATCH, bytes, &step.out);
+        if (status == GPUVEC_OK)
+            status = map->backend->steps->gather(map->ctx, &step, count * column->width);
+        values = step.out;
+    }
+    if (status != GPUVEC_OK)
+        return status;
+    return gpuvec_private_copy(map->ctx, host, values, bytes, GPUVEC_COPY_TO_HOST);
+}
+
+gpuvec_status gpusparse_export(gpusparse_map *map, const char *column, size_t first, size_t count,
+                               void *host)
+{
+    gsp_column *found = NULL;
+    gpuvec_status status = column ? gsp_enter_with_column(map, column, &found) : gsp_enter(map);
+
+    if (status == GPUVEC_OK && (first > gsp_size(map) || count > gsp_size(map) - first))
+        return gpuvec_private_fail(map->ctx, GPUVEC_ERROR_LENGTH,
+                                   "first is %zu and count is %zu, but the map has %zu entries",
+                                   first, count, gsp_size(map));
+    if (status != GPUVEC_OK || !count)
+        return status;
+    status = gsp_require(map, host, "host");
+    if (status == GPUVEC_OK)
+        status = gsp_settle(map);
+    if (status != GPUVEC_OK)
+        return status;
+    if (found)
+        return export_values(map, found, first, count, host);
+    return gpuvec_private_copy(map->ctx, host, gsp_keys_in(map, map->store.table, first),
+                               count * map->key_size, GPUVEC_COPY_TO_HOST);
+}
