@@ -1,0 +1,12 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# Numbers in formulas are read alike under a locale with a decimal comma.
+. "$(dirname "$0")/tap.sh"
+
+title="formulas are read alike under de_DE"
+if localedef -i de_DE -f ISO-8859-1 "$tap_scratch/de_DE" >/dev/null 2>&1; then
+    tap_check "$title" env LOCPATH="$tap_scratch" LC_ALL=de_DE "$GPUVEC_TEST_BUILD/t/in-locale"
+else
+    tap_skip "$title" "localedef, or the source of the de_DE locale"
+fi
+tap_done
