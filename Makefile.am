@@ -16,7 +16,6 @@ ACLOCAL_AMFLAGS = -I m4
 #
 #   t_t3000_topic_LDADD = $(internal_libs)               a test that needs hidden symbols
 #   doc_examples_name_LDADD = $(public_libs)             an example; in CUDA, add $(cuda_libs)
-#   t_bench_name_LDADD = $(LDADD) $(cublas_libs)         or -lgraphblas, or $(MPI_LIBS)
 #   t/bench/name.o: file_flags = $(OPENMP_CFLAGS)        one C or CUDA file's own flags
 #
 # The conditionals are WITH_CUDA, WITH_CUBLAS, WITH_MPI, WITH_GRAPHBLAS, WITH_OPENMP and HOST_X86_64.
@@ -158,7 +157,6 @@ AM_LDFLAGS = -no-install -Wl,--as-needed,--enable-new-dtags \
 	-Wl,-rpath,'$$ORIGIN/../lib:$$ORIGIN/../../lib'
 public_libs = libgpusparse.la libgpuvec.la
 internal_libs = t/support/libsupport.a libgpusparse-internal.la libgpuvec-internal.la $(cuda_libs)
-cublas_libs = $(CUDA_LDFLAGS) -lcublas -Wl,-rpath,$(CUDA_LIBDIR)
 LDADD = t/support/libsupport.a $(public_libs) $(cuda_libs)
 
 check_LIBRARIES = t/support/libsupport.a
@@ -227,10 +225,10 @@ abi-update: gpuvec.abi gpusparse.abi
 
 built_programs = $(noinst_PROGRAMS) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
-# Runs both programs, even if the first falls short.
+# Runs every benchmark, even if one fails.
 bench: all
 	$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS)
-	@status=0; t/bench/dense || status=1; t/bench/sparse || status=1; exit $$status
+	@status=0; for program in $(EXTRA_PROGRAMS); do $$program || status=1; done; exit $$status
 
 # PACKAGES=FOLDER takes the libraries from the Debian packages there.
 stage: all
