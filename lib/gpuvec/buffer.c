@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+/* Counted back-end memory, which outlives any one of the vectors that look at it. */
+#include "vector.h"
+
+gpuvec_status gpuvec_private_buffer_borrow(gpuvec_context *ctx, void *data,
+                                           void (*done)(void *user), void *user,
+                                           gpuvec_buffer **buffer)
+{
+    *buffer = gvec_host_new(ctx, sizeof **buffer);
+    if (!*buffer)
+        return GPUVEC_ERROR_MEMORY;
+    **buffer =
+        (gpuvec_buffer){.ctx = ctx, .references = 1, .data = data, .done = done, .user = user};
+    gpuvec_private_retain(ctx);
+    return GPUVEC_OK;
+}
+
+gpuvec_status gpuvec_private_buffer_new(gpuvec_context *ctx, size_t bytes, gpuvec_buffer **buffer)
+{
+    void *data;
+    gpuvec_status status = gpuvec_private_allocate(ctx, GPUVEC_MEMORY_DEVICE, bytes, &data);
+
+    *buffer = NULL;
+    if (status == GPUVEC_OK)
+        status = gpuvec_private_buffer_borrow(ctx, data, NULL, NULL, buffer);
+    if (status == GPUVEC_OK)
+        (*buffer)->bytes = bytes;
+    else
+        gpuvec_private_free(ctx, GPUVEC_MEMORY_DEVICE, data, bytes);
+    return status;
+}
+
+gpuvec_status gvec_buffer_for(gpuvec_context *ctx, gpuvec_type type, size_t length,
+                              gpuvec_buffer **buffer)
+{
+    const size_t size = gpuvec_type_size(type);
+
+    *buffer = NULL;
+    if (length >= GVEC_LENGTH_LIMIT || length > PTRDIFF_MAX / size)
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_LIMIT,
+                                   "a length of %zu is too large for %s elements", length,
+                                   gpuvec_type_name(type));
+    /* A GPU updates a narrow element through the 32-bit word around it. */
+    return length ? gpuvec_private_buffer_new(ctx, (length * size + 3) / 4 * 4, buffer) : GPUVEC_OK;
+}
+
+void gpuvec_private_buffer_release(gpuvec_buffer *buffer)
+{
+    if (!buffer || __atomic_sub_fetch(&buffer->references, 1, __ATOMIC_ACQ_REL))
+        return;
+
+    gpuvec_context *ctx = buffer->ctx;
+
+    if (buffer->bytes)
+        gpuvec_private_free(ctx, GPUVEC_MEMORY_DEVICE, buffer->data, buffer->bytes);
+    if (buffer->done) {
+        ctx->backend->drain(ctx);
+        buffer->done(buffer->user);
+    }
+    gvec_host_free(ctx, buffer, sizeof *buffer);
+    gpuvec_private_release(ctx);
+}
+
+void *gpuvec_private_buffer_data(const gpuvec_buffer *buffer)
+{
+    return buffer ? buffer->data : NULL;
+}
+
+void gpuvec_private_buffer_outdate(gpuvec_buffer *buffer)
+{
+    if (buffer)
+        buffer->generation++;
+}
+
+gpuvec_status gpuvec_private_buffer_view(gpuvec_buffer *buffer, gpuvec_type type, void *data,
+                                         size_t length, size_t stride, gpuvec_access access,
+                                         gpuvec_vector **view)
+{
+    gpuvec_vector *vector = gvec_vector_handle(buffer->ctx, type, length);
+
+    *view = vector;
+    if (!vector)
+        return GPUVEC_ERROR_MEMORY;
+    vector->read_only = access == GPUVEC_ACCESS_READ;
+    vector->stride = stride;
+    vector->data = data;
+    vector->buffer = buffer;
+    vector->generation = buffer->generation;
+    gvec_buffer_retain(buffer);
+    return GPUVEC_OK;
+}

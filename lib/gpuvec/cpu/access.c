@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: MIT */
+/* A strip's loads, stores, gathers and scatters. */
+#include "machine.h"
+
+enum {
+    CACHE_LINE = 64
+};
+
+/* Runs body with i, the element's place in the strip, and its address. type is a constant there. */
+#define EACH_ELEMENT(machine, in, body)                                                            \
+    do {                                                                                           \
+        const gvec_word *record = (machine)->words + (in).c;                                       \
+        const gvec_word step = record[GVEC_AT_COLUMN_STRIDE] * gvec_storage_size(type);            \
+        const gvec_word pitch = record[GVEC_AT_ROW_STRIDE] * gvec_storage_size(type);              \
+        const gvec_word first = gvec_cpu_first_address(machine, in);                               \
+        const gvec_strip strip = (machine)->strip;                                                 \
+        for (size_t row = 0, i = 0; row < strip.rows; row++) {                                     \
+            gvec_word address = first + row * pitch;                                               \
+            for (size_t column = 0; column < strip.columns; column++, i++, address += step) {      \
+                body;                                                                              \
+            }                                                                                      \
+        }                                                                                          \
+    } while (0)
+
+/* Gives the two common sizes loops of their own. */
+#define BY_SIZE(in, function, ...)                                                                 \
+    do {                                                                                           \
+        if (gvec_storage_size((in).type) == 4)                                                     \
+            function(GVEC_STORED_U32, __VA_ARGS__);                                                \
+        else if (gvec_storage_size((in).type) == 8)                                                \
+            function(GVEC_STORED_U64, __VA_ARGS__);                                                \
+        else                                                                                       \
+            function((in).type, __VA_ARGS__);                                                      \
+    } while (0)
+
+static gvec_word first_element(const gvec_machine *machine, gvec_instruction in)
+{
+    const gvec_word *record = machine->words + in.c;
+
+    return (gvec_word)machine->strip.row * record[GVEC_AT_ROW_STRIDE] +
+           (gvec_word)machine->strip.column * record[GVEC_AT_COLUMN_STRIDE];
+}
+
+gvec_word gvec_cpu_first_address(const gvec_machine *machine, gvec_instruction in)
+{
+    return machine->words[in.c + GVEC_AT_ADDRESS] +
+           first_element(machine, in) * gvec_storage_size(in.type);
+}
+
+static bool is_contiguous(const gvec_machine *machine, gvec_instruction in)
+{
+    return in.layout >= GVEC_LAYOUT_PACKED && gvec_storage_size(in.type) >= 4 &&
+           (machine->strip.rows == 1 ||
+            machine->words[in.c + GVEC_AT_ROW_STRIDE] == machine->strip.columns);
+}
+
+static inline __attribute__((always_inline)) void put(char *out, uint32_t type, size_t i,
+                                                      gvec_word word)
+{
+    gvec_write_bits((uintptr_t)out + i * gvec_word_size(type), (uint32_t)gvec_word_size(type),
+                    word);
+}
+
+/* The rest of the last group is computed and never used; zeros keep it defined. */
+static void pad(const gvec_machine *machine, char *out, size_t size)
+{
+    memset(out + machine->count * size, 0, (machine->groups * GVEC_GROUP - machine->count) * size);
+}
+
+static inline __attribute__((always_inline)) void
+load_each(uint32_t type, const gvec_machine *machine, gvec_instruction in, char *out)
+{
+    EACH_ELEMENT(machine, in, put(out, type, i, gvec_read_element(address, type)));
+}
+
+gvec_lanes gvec_cpu_load(const gvec_machine *machine, gvec_instruction in, char *out, char *uniform)
+{
+    const gvec_word first = gvec_cpu_first_address(machine, in);
+    const size_t size = gvec_word_size(in.type);
+
+    if (in.layout == GVEC_LAYOUT_CONSTANT &&
+        (machine->strip.rows == 1 || machine->words[in.c + GVEC_AT_ROW_STRIDE] == 0))
+        return gvec_uniform(uniform, gvec_read_element(first, in.type), size == 8);
+    if (is_contiguous(machine, in) && machine->count % GVEC_GROUP == 0) {
+        /* Instructions take the inputs in turn, and would leave the memory idle in between. */
+        for (size_t ahead = 0; machine->streaming && ahead < machine->count * size;
+             ahead += CACHE_LINE)
+            __builtin_prefetch(gvec_pointer(first + machine->count * size + ahead), 0, 2);
+        return (gvec_lanes){gvec_pointer(first), GVEC_GROUP * size};
+    }
+    BY_SIZE(in, load_each, machine, in, out);
+    pad(machine, out, size);
+    return (gvec_lanes){out, GVEC_GROUP * size};
+}
+
+static inline __attribute__((always_inline)) void
+store_each(uint32_t type, const gvec_machine *machine, gvec_instruction in, gvec_lanes value)
+{
+    EACH_ELEMENT(machine, in,
+                 gvec_write_bits(address, gvec_storage_size(type),
+                                 gvec_lane(value, gvec_word_size(type), i)));
+}
+
+/* Memory that the pass also reads is in the cache already, and is best written there. */
+static bool is_loaded(const gvec_machine *machine, gvec_instruction store)
+{
+    for (uint32_t at = machine->code.first; at < machine->code.first + machine->code.count; at++) {
+        const gvec_instruction in = gvec_decode_instruction(machine->words[at]);
+
+        if (in.opcode == GVEC_LOAD &&
+            machine->words[in.c + GVEC_AT_ADDRESS] == machine->words[store.c + GVEC_AT_ADDRESS])
+            return true;
+    }
+    return false;
+}
+
+void gvec_cpu_store(const gvec_machine *machine, gvec_instruction in, gvec_lanes value)
+{
+    void *target = gvec_pointer(gvec_cpu_first_address(machine, in));
+    const size_t bytes = machine->count * gvec_storage_size(in.type);
+
+    if (!value.advance || !is_contiguous(machine, in))
+        BY_SIZE(in, store_each, machine, in, value);
+    else if (machine->streaming && !is_loaded(machine, in))
+        machine->loops->stream(target, value.data, bytes);
+    else
+        memmove(target, value.data, bytes);
+}
+
+static inline __attribute__((always_inline)) void gather_each(uint32_t type,
+                                                              const gvec_machine *machine,
+                                                              gvec_instruction in,
+                                                              gvec_lanes indices, char *out)
+{
+    const gvec_word stride = machine->words[in.c + GVEC_AT_INDEX_STRIDE] * gvec_storage_size(type);
+
+    EACH_ELEMENT(machine, in, {
+        const gvec_word index = gvec_lane(indices, 8, i);
+
+        put(out, type, i,
+            gvec_as_i64(index) < 0 ? 0 : gvec_read_element(address + index * stride, type));
+    });
+}
+
+void gvec_cpu_gather(const gvec_machine *machine, gvec_instruction in, gvec_lanes index, char *out)
+{
+    BY_SIZE(in, gather_each, machine, in, index, out);
+    pad(machine, out, gvec_word_size(in.type));
+}
+
+void gvec_cpu_coordinate(const gvec_machine *machine, gvec_instruction in, char *out)
+{
+    const gvec_word *record = machine->words + in.c;
+    const gvec_word first = record[GVEC_AT_ADDRESS] + first_element(machine, in);
+    const gvec_word step = record[GVEC_AT_COLUMN_STRIDE];
+    const gvec_strip strip = machine->strip;
+    gvec_word *values = (gvec_word *)out;
+
+    for (size_t row = 0; row < strip.rows; row++) {
+        const gvec_word start = first + row * record[GVEC_AT_ROW_STRIDE];
+
+        for (size_t column = 0; column < strip.columns; column++)
+            *values++ = start + column * step;
+    }
+    pad(machine, out, sizeof(gvec_word));
+}
+
+/* Threads may meet at one index, so even a plain scatter is atomic. */
+#define DEFINE_UPDATE(bits)                                                                        \
+    static void update_##bits(uint##bits##_t *element, gvec_instruction in, gvec_word value,       \
+                              bool shared)                                                         \
+    {                                                                                              \
+        uint##bits##_t old = __atomic_load_n(element, __ATOMIC_RELAXED);                           \
+        uint##bits##_t wanted;                                                                     \
+        do                                                                                         \
+            wanted = (uint##bits##_t)updated(in, old, value);                                      \
+        while (shared && !__atomic_compare_exchange_n(element, &old, wanted, true,                 \
+                                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED));        \
+        if (!shared)                                                                               \
+            *element = wanted;                                                                     \
+    }
+
+static gvec_word updated(gvec_instruction in, gvec_word bits, gvec_word value)
+{
+    return gvec_updated(in.target, in.type, bits, value);
+}
+
+DEFINE_UPDATE(8)
+DEFINE_UPDATE(16)
+DEFINE_UPDATE(32)
+DEFINE_UPDATE(64)
+
+static inline __attribute__((always_inline)) void
+scatter_one(uint32_t size, gvec_instruction in, void *element, gvec_word value, bool shared)
+{
+    if (in.target == GVEC_STORE && size == 4)
+        __atomic_store_n((uint32_t *)element, (uint32_t)value, __ATOMIC_RELAXED);
+    else if (in.target == GVEC_STORE && size == 8)
+        __atomic_store_n((uint64_t *)element, value, __ATOMIC_RELAXED);
+    else if (size == 8)
+        update_64(element, in, value, shared);
+    else if (size == 4)
+        update_32(element, in, value, shared);
+    else if (size == 2)
+        update_16(element, in, value, shared);
+    else
+        update_8(element, in, value, shared);
+}
+
+static inline __attribute__((always_inline)) void
+scatter_each(uint32_t type, const gvec_machine *machine, gvec_instruction in, gvec_lanes indices,
+             const gvec_word *values)
+{
+    const gvec_word stride = machine->words[in.c + GVEC_AT_INDEX_STRIDE] * gvec_storage_size(type);
+
+    EACH_ELEMENT(machine, in, {
+        const gvec_word index = gvec_lane(indices, 8, i);
+
+        if (gvec_as_i64(index) >= 0)
+            scatter_one(gvec_storage_size(type), in, gvec_pointer(address + index * stride),
+                        values[i], machine->shared);
+    });
+}
+
+void gvec_cpu_scatter(const gvec_machine *machine, gvec_instruction in, gvec_lanes index,
+                      gvec_lanes value)
+{
+    BY_SIZE(in, scatter_each, machine, in, index,
+            gvec_machine_words(machine, value, in.layout, gvec_machine_workbench(machine)));
+}

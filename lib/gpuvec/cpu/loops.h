@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* The CPU's inner loops, one set for each instruction set that is picked at run time. */
+#ifndef GVEC_CPU_LOOPS_H
+#define GVEC_CPU_LOOPS_H
+
+#include "gpuvec/shared/element.h"
+
+/* Loops work on whole groups, so a tail goes through the same instructions as the rest. */
+enum {
+    GVEC_GROUP = 16
+};
+
+/* Elements of one kind. A value that is the same everywhere is one group, with an advance of 0. */
+typedef struct gvec_lanes {
+    const char *data;
+    size_t advance; /* bytes from group to group */
+} gvec_lanes;
+
+/* out may be one of the three operands, if it has the same width. */
+typedef void gvec_loop(void *out, const gvec_lanes *operands, size_t groups);
+/* Adds item i, or quad i, to lanes[i]. */
+typedef void gvec_accumulation(gvec_word *lanes, const gvec_word *items, size_t count);
+
+typedef struct gvec_loops {
+    const char *name;
+    gvec_loop *apply[GVEC_OPCODE_COUNT];
+    gvec_loop *select[2]; /* narrow, wide */
+    gvec_accumulation *add_items[GVEC_ARGMIN];
+    gvec_accumulation *add_quads[GVEC_ARGMIN];
+    void (*stream)(void *target, const void *source,
+                   size_t bytes); /* a copy that skips the cache */
+} gvec_loops;
+
+extern const gvec_loops gvec_loops_generic;
+extern const gvec_loops gvec_loops_avx2;
+extern const gvec_loops gvec_loops_avx512;
+
+#endif

@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: MIT */
+/* Runs code over one strip. Packed inputs are used where they lie, and uniform values stay small.
+ */
+#include "machine.h"
+
+#include "gpuvec/formula/graph.h"
+
+enum {
+    ROW_BYTES = GVEC_LANES * GVEC_SLOT_ROW_BYTES,
+    SPARE_TILES = 3,
+    YIELD_TILES = 2,
+    EXTRA_UNIFORMS = 5
+};
+
+/* The sum is a multiple of the cache line. */
+static size_t slot_table_bytes(const gvec_pass *pass)
+{
+    return (pass->slot_rows + 3) / 4 * 4 * sizeof(gvec_lanes);
+}
+
+size_t gvec_machine_bytes(const gvec_pass *pass)
+{
+    return slot_table_bytes(pass) + (size_t)pass->slot_rows * (ROW_BYTES + GVEC_GROUP_BYTES) +
+           (size_t)EXTRA_UNIFORMS * GVEC_GROUP_BYTES +
+           (size_t)(SPARE_TILES + YIELD_TILES) * GVEC_TILE_BYTES;
+}
+
+gvec_machine gvec_machine_for(const gvec_pass *pass, size_t worker)
+{
+    char *memory =
+        (char *)gvec_pointer(pass->words[GVEC_PASS_WORKSPACE]) + worker * gvec_machine_bytes(pass);
+    gvec_machine machine = {
+        .loops = gvec_cpu_loops(), .words = pass->words, .slots = (gvec_lanes *)memory};
+
+    machine.uniforms = memory + slot_table_bytes(pass);
+    machine.spares =
+        machine.uniforms + (size_t)(EXTRA_UNIFORMS + pass->slot_rows) * GVEC_GROUP_BYTES;
+    machine.yields[0] = (gvec_word *)(machine.spares + (size_t)SPARE_TILES * GVEC_TILE_BYTES);
+    machine.yields[1] = machine.yields[0] + GVEC_TILE;
+    machine.rows = (char *)(machine.yields[1] + GVEC_TILE);
+    return machine;
+}
+
+void *gvec_machine_row(const gvec_machine *machine, uint32_t row)
+{
+    return machine->rows + (size_t)(row & GVEC_INDEX_MASK) * ROW_BYTES;
+}
+
+static char *uniform_group(const gvec_machine *machine, uint32_t number)
+{
+    return machine->uniforms + (size_t)number * GVEC_GROUP_BYTES;
+}
+
+/* Whether operand number `which` is 64 bits wide. */
+static bool takes_wide(gvec_instruction in, uint32_t which)
+{
+    switch (in.opcode) {
+    case GVEC_STORE:
+        return gvec_storage_size(in.type) == 8;
+    case GVEC_SCATTER:
+        return which == 0 || in.layout;
+    case GVEC_BOUND:
+        return which != 1;
+    case GVEC_SELECT:
+        return which != 0 && in.layout;
+    case GVEC_YIELD:
+        return in.layout;
+    case GVEC_GATHER:
+    case GVEC_REDUCE:
+        return true;
+    default:
+        return gvec_kind_is_wide(gvec_operations[in.opcode].kind);
+    }
+}
+
+static gvec_lanes fetch(const gvec_machine *machine, gvec_instruction in, uint32_t which,
+                        gvec_lanes previous)
+{
+    const uint32_t operand = which == 0 ? in.a : which == 1 ? in.b : in.c;
+
+    if (operand >> GVEC_INDEX_BITS == GVEC_FROM_PREVIOUS)
+        return previous;
+    if (operand >> GVEC_INDEX_BITS == GVEC_FROM_WORD)
+        return gvec_uniform(uniform_group(machine, which),
+                            machine->words[operand & GVEC_INDEX_MASK], takes_wide(in, which));
+    return machine->slots[operand & GVEC_INDEX_MASK];
+}
+
+const gvec_word *gvec_machine_words(const gvec_machine *machine, gvec_lanes value, bool wide,
+                                    gvec_word *buffer)
+{
+    if (wide && value.advance)
+        return (const gvec_word *)value.data;
+    for (size_t i = 0; i < machine->count; i++)
+        buffer[i] = wide ? gvec_lane(value, 8, i) : gvec_lane(value, 4, i);
+    return buffer;
+}
+
+/* A value that was left where it lay is copied to its slot before a store replaces it. */
+static void rescue_loads(const gvec_machine *machine, gvec_code code, uint32_t store)
+{
+    const char *target = gvec_pointer(
+        gvec_cpu_first_address(machine, gvec_decode_instruction(machine->words[store])));
+
+    for (uint32_t at = code.first; at < store; at++) {
+        const gvec_instruction load = gvec_decode_instruction(machine->words[at]);
+        gvec_lanes *slot =
+            load.opcode == GVEC_LOAD ? &machine->slots[load.target & GVEC_INDEX_MASK] : NULL;
+
+        if (slot && slot->data == target)
+            slot->data = memcpy(gvec_machine_row(machine, load.target), target,
+                                machine->groups * slot->advance);
+    }
+}
+
+static void bound(const gvec_machine *machine, gvec_instruction in, const gvec_lanes *operands,
+                  gvec_word *out)
+{
+    const gvec_word length = gvec_lane(operands[2], 8, 0);
+
+    for (size_t i = 0; i < machine->count; i++)
+        out[i] = gvec_bound(machine->words, in.type, gvec_lane(operands[0], 8, i),
+                            gvec_lane(operands[1], 4, i) != 0, length);
+}
+
+static void run_effect(const gvec_machine *machine, gvec_code code, uint32_t at,
+                       const gvec_lanes *operands)
+{
+    const gvec_instruction in = gvec_decode_instruction(machine->words[at]);
+
+    if (in.opcode == GVEC_STORE) {
+        if (at + 1 < code.first + code.count)
+            rescue_loads(machine, code, at);
+        gvec_cpu_store(machine, in, operands[0]);
+    } else if (in.opcode == GVEC_SCATTER) {
+        gvec_cpu_scatter(machine, in, operands[0], operands[1]);
+    } else if (in.opcode == GVEC_REDUCE) {
+        gvec_cpu_reduce(machine, code, in, operands[0]);
+    } else {
+        gvec_word *yield = machine->yields[in.target];
+
+        memmove(yield, gvec_machine_words(machine, operands[0], in.layout, yield),
+                machine->count * sizeof *yield);
+    }
+}
+
+static gvec_lanes compute(const gvec_machine *machine, gvec_instruction in,
+                          const gvec_lanes *operands, char *out, char *uniform)
+{
+    switch (in.opcode) {
+    case GVEC_LOAD:
+        return gvec_cpu_load(machine, in, out, uniform);
+    case GVEC_FINISH:
+        return gvec_uniform(uniform, gvec_cpu_finish(machine->words, in), true);
+    case GVEC_GATHER:
+        gvec_cpu_gather(machine, in, operands[0], out);
+        return (gvec_lanes){out, GVEC_GROUP * gvec_word_size(in.type)};
+    case GVEC_COORDINATE:
+        gvec_cpu_coordinate(machine, in, out);
+        return (gvec_lanes){out, GVEC_GROUP_BYTES};
+    case GVEC_BOUND:
+        bound(machine, in, operands, (gvec_word *)out);
+        return (gvec_lanes){out, GVEC_GROUP_BYTES};
+    default:
+        break;
+    }
+
+    const bool wide = in.opcode == GVEC_SELECT
+                          ? in.layout != 0
+                          : gvec_kind_is_wide(gvec_operations[in.opcode].result);
+    gvec_loop *loop =
+        in.opcode == GVEC_SELECT ? machine->loops->select[wide] : machine->loops->apply[in.opcode];
+
+    if (operands[0].advance || operands[1].advance || operands[2].advance) {
+        loop(out, operands, machine->groups);
+        return (gvec_lanes){out, wide ? GVEC_GROUP_BYTES : GVEC_GROUP_BYTES / 2};
+    }
+    loop(uniform, operands, 1);
+    return (gvec_lanes){uniform, 0};
+}
+
+void gvec_machine_run(gvec_machine *machine, gvec_code code, gvec_strip strip)
+{
+    const gvec_lanes none = {machine->uniforms, 0};
+    gvec_lanes previous = none;
+    uint32_t spare = 0;
+
+    machine->code = code;
+    machine->strip = strip;
+    machine->count = strip.rows * strip.columns;
+    machine->groups = (machine->count + GVEC_GROUP - 1) / GVEC_GROUP;
+    for (uint32_t at = code.first; at < code.first + code.count; at++) {
+        const gvec_instruction in = gvec_decode_instruction(machine->words[at]);
+        const gvec_lanes operands[] = {fetch(machine, in, 0, previous), fetch(machine, in, 1, none),
+                                       fetch(machine, in, 2, none)};
+        const uint32_t row = in.target & GVEC_INDEX_MASK;
+
+        if (in.opcode == GVEC_STORE || in.opcode == GVEC_SCATTER || in.opcode == GVEC_REDUCE ||
+            in.opcode == GVEC_YIELD) {
+            run_effect(machine, code, at, operands);
+            /* The store may have moved the operand to its slot. */
+            previous = in.a ? fetch(machine, in, 0, previous) : previous;
+        } else if (in.target) {
+            previous = machine->slots[row] =
+                compute(machine, in, operands, gvec_machine_row(machine, row),
+                        uniform_group(machine, EXTRA_UNIFORMS + row));
+        } else {
+            /* The two spares take turns, since a result may be wider than its operand. */
+            spare = 1 - spare;
+            previous =
+                compute(machine, in, operands, machine->spares + (size_t)spare * GVEC_TILE_BYTES,
+                        uniform_group(machine, 3 + spare));
+        }
+    }
+}

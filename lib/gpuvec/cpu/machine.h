@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: MIT */
+/* The CPU's interpreter. It runs each instruction over a strip: up to a tile, as a rectangle. */
+#ifndef GVEC_CPU_MACHINE_H
+#define GVEC_CPU_MACHINE_H
+
+#include "gpuvec/context.h"
+#include "loops.h"
+
+/* A strip's elements are packed row after row. */
+typedef struct gvec_strip {
+    int64_t row;
+    int64_t column;
+    size_t rows;
+    size_t columns;
+} gvec_strip;
+
+enum {
+    GVEC_TILE_BYTES = GVEC_TILE * sizeof(gvec_word),
+    GVEC_GROUP_BYTES = GVEC_GROUP * sizeof(gvec_word)
+};
+
+/* One thread's state, which lives in the pass's workspace. */
+typedef struct gvec_machine {
+    const gvec_loops *loops;
+    const gvec_word *words;
+    bool shared;    /* other threads are running the pass too */
+    bool streaming; /* the pass is far larger than the cache */
+    int64_t row_length;
+    gvec_code code;
+    gvec_strip strip;
+    size_t count;
+    size_t groups;
+
+    gvec_lanes *slots; /* by first row */
+    char *rows;
+    char *uniforms; /* a group for each row, and one for each operand */
+    char *spares;   /* two tiles for results with no slot, and one to work in */
+    gvec_word *yields[2];
+} gvec_machine;
+
+size_t gvec_machine_bytes(const gvec_pass *pass);
+/* Worker number i's machine is the i-th in the workspace. */
+gvec_machine gvec_machine_for(const gvec_pass *pass, size_t worker);
+void gvec_machine_run(gvec_machine *machine, gvec_code code, gvec_strip strip);
+void *gvec_machine_row(const gvec_machine *machine, uint32_t row);
+/* All of a value's elements as words: where they lie, or else copied to the buffer. */
+const gvec_word *gvec_machine_words(const gvec_machine *machine, gvec_lanes value, bool wide,
+                                    gvec_word *buffer);
+
+/* access.c: out has room for a tile */
+gvec_lanes gvec_cpu_load(const gvec_machine *machine, gvec_instruction in, char *out,
+                         char *uniform);
+void gvec_cpu_store(const gvec_machine *machine, gvec_instruction in, gvec_lanes value);
+void gvec_cpu_gather(const gvec_machine *machine, gvec_instruction in, gvec_lanes index, char *out);
+void gvec_cpu_scatter(const gvec_machine *machine, gvec_instruction in, gvec_lanes index,
+                      gvec_lanes value);
+void gvec_cpu_coordinate(const gvec_machine *machine, gvec_instruction in, char *out);
+gvec_word gvec_cpu_first_address(const gvec_machine *machine, gvec_instruction in);
+
+/* accumulate.c */
+void gvec_cpu_begin_block(const gvec_machine *machine, gvec_code code);
+void gvec_cpu_reduce(const gvec_machine *machine, gvec_code code, gvec_instruction in,
+                     gvec_lanes value);
+void gvec_cpu_end_block(const gvec_machine *machine, gvec_code code, const gvec_geometry *geometry,
+                        int64_t block);
+gvec_word gvec_cpu_finish(const gvec_word *words, gvec_instruction in);
+
+/* map.c and fold.c */
+void gvec_cpu_run_map(gpuvec_context *ctx, const gvec_pass *pass);
+void gvec_cpu_run_fold(gpuvec_context *ctx, const gvec_pass *pass);
+size_t gvec_cpu_fold_bytes(const gvec_pass *pass);
+
+const gvec_loops *gvec_cpu_loops(void);
+
+static inline gvec_word *gvec_machine_workbench(const gvec_machine *machine)
+{
+    return (gvec_word *)(machine->spares + 2 * (size_t)GVEC_TILE_BYTES);
+}
+
+static inline gvec_word gvec_lane(gvec_lanes value, size_t size, size_t i)
+{
+    return gvec_read_bits((uintptr_t)value.data + (value.advance ? i * size : 0), (uint32_t)size);
+}
+
+static inline size_t gvec_word_size(uint32_t type)
+{
+    return gvec_storage_size(type) == 8 ? 8 : 4;
+}
+
+static inline gvec_lanes gvec_uniform(char *group, gvec_word word, bool wide)
+{
+    for (size_t i = 0; i < GVEC_GROUP; i++)
+        ((gvec_bits64 *)group)[i] = wide ? word : (uint32_t)word * 0x100000001U;
+    return (gvec_lanes){group, 0};
+}
+
+#endif

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: MIT */
+/* Statuses and their messages. */
+#include "context.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static _Thread_local char thread_message[GVEC_MESSAGE_BYTES];
+
+const char *gpuvec_status_text(gpuvec_status status)
+{
+    static const char *const texts[] = {
+        [GPUVEC_OK] = "success",
+        [GPUVEC_ERROR_ARGUMENT] = "bad argument",
+        [GPUVEC_ERROR_FORMULA] = "mistake in a formula",
+        [GPUVEC_ERROR_LENGTH] = "wrong length",
+        [GPUVEC_ERROR_INDEX] = "index out of range",
+        [GPUVEC_ERROR_MEMORY] = "out of memory",
+        [GPUVEC_ERROR_OUTDATED] = "outdated view or pattern",
+        [GPUVEC_ERROR_LIMIT] = "limit exceeded",
+        [GPUVEC_ERROR_NO_DEVICE] = "no usable GPU",
+        [GPUVEC_ERROR_DEVICE] = "CUDA error",
+        [GPUVEC_ERROR_IO] = "input or output failed",
+        [GPUVEC_ERROR_FORMAT] = "malformed or unsupported data",
+    };
+
+    return (size_t)status < sizeof texts / sizeof texts[0] ? texts[status] : "unknown status";
+}
+
+const char *gpuvec_context_error(const gpuvec_context *ctx)
+{
+    return ctx ? ctx->message : thread_message;
+}
+
+gpuvec_status gpuvec_private_fail(gpuvec_context *ctx, gpuvec_status status, const char *format,
+                                  ...)
+{
+    /* An argument may be the message that is being replaced. */
+    char text[GVEC_MESSAGE_BYTES];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    memcpy(ctx ? ctx->message : thread_message, text, strlen(text) + 1);
+    return status;
+}
+
+gpuvec_status gvec_fail_null(gpuvec_context *ctx, const char *name)
+{
+    gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT, "%s is NULL", name);
+    return GPUVEC_ERROR_ARGUMENT;
+}
+
+/* The cudaError_t values after which CUDA refuses all work until the process ends. */
+static bool is_fatal(int code)
+{
+    static const int16_t fatal[] = {214, 220, 226, 700, 702, 709, 710, 714,
+                                    715, 716, 717, 718, 719, 721, 911};
+
+    for (size_t i = 0; i < sizeof fatal / sizeof fatal[0]; i++)
+        if (code == fatal[i])
+            return true;
+    return false;
+}
+
+gpuvec_status gpuvec_private_cuda_failed(gpuvec_context *ctx, int code, const char *text)
+{
+    enum {
+        CUDA_OUT_OF_MEMORY = 2
+    };
+
+    if (code == CUDA_OUT_OF_MEMORY)
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_MEMORY, "out of memory inside CUDA");
+    if (!is_fatal(code))
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_DEVICE, "CUDA error %d: %s", code, text);
+    ctx->fatal = text;
+    return gpuvec_private_fail(ctx, GPUVEC_ERROR_DEVICE, "fatal CUDA error %d: %s", code, text);
+}
+
+gpuvec_status gvec_take_fault(gpuvec_context *ctx)
+{
+    if (__atomic_load_n(&ctx->inbox->fault.kind, __ATOMIC_ACQUIRE) == GVEC_FAULT_NONE)
+        return GPUVEC_OK;
+
+    const gvec_fault fault = ctx->inbox->fault;
+
+    ctx->inbox->fault.kind = GVEC_FAULT_NONE;
+
+    const gpuvec_status status =
+        ctx->backend->zero(ctx, &ctx->control->faults.claimed, sizeof(uint32_t));
+
+    if (status != GPUVEC_OK)
+        return status;
+    switch (fault.kind) {
+    case GVEC_FAULT_INDEX:
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_INDEX,
+                                   "index %" PRId64 " is out of range for length %" PRId64,
+                                   fault.value, fault.limit);
+    case GVEC_FAULT_UNSIGNED_INDEX:
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_INDEX,
+                                   "index %" PRIu64 " is out of range for length %" PRId64,
+                                   (uint64_t)fault.value, fault.limit);
+    case GVEC_FAULT_OFFSET:
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_INDEX,
+                                   "the offset at position %" PRId64
+                                   " is below the one before it, or outside 0 to %" PRId64,
+                                   fault.value, fault.limit);
+    default:
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_LENGTH,
+                                   "the output has length %" PRId64 ", but needs %" PRId64,
+                                   fault.limit, fault.value);
+    }
+}

@@ -1,0 +1,373 @@
+/* SPDX-License-Identifier: MIT */
+/* Recursive descent over C's expression syntax, with slices, let and if. */
+#include "lexer.h"
+
+enum {
+    LONGEST_QUOTED = 40
+};
+
+static const uint8_t precedence[GVEC_COMPLEMENT + 1] = {
+    [GVEC_OR_ELSE] = 1, [GVEC_AND_THEN] = 2, [GVEC_BIT_OR] = 3,   [GVEC_BIT_XOR] = 4,
+    [GVEC_BIT_AND] = 5, [GVEC_IS] = 6,       [GVEC_IS_NOT] = 6,   [GVEC_BELOW] = 7,
+    [GVEC_AT_MOST] = 7, [GVEC_ABOVE] = 7,    [GVEC_AT_LEAST] = 7, [GVEC_LEFT] = 8,
+    [GVEC_RIGHT] = 8,   [GVEC_PLUS] = 9,     [GVEC_MINUS] = 9,    [GVEC_TIMES] = 10,
+    [GVEC_OVER] = 10,   [GVEC_MODULO] = 10,
+};
+
+static gvec_term *parse_expression(gvec_parser *parser);
+
+static _Noreturn void refuse_token(gvec_parser *parser, const char *wanted)
+{
+    const gvec_token token = parser->token;
+
+    if (token.form == GVEC_TOKEN_END)
+        gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token.position,
+                          "expected %s, but the text ends", wanted);
+    gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token.position, "expected %s, but found '%.*s'",
+                      wanted, (int)gvec_min_u32(token.length, LONGEST_QUOTED),
+                      parser->formula->text + token.position);
+}
+
+static bool sees(const gvec_parser *parser, const char *text)
+{
+    return gvec_token_is(parser, parser->token, text);
+}
+
+static bool accept(gvec_parser *parser, const char *text)
+{
+    if (!sees(parser, text))
+        return false;
+    gvec_advance(parser);
+    return true;
+}
+
+static void expect(gvec_parser *parser, const char *text)
+{
+    const char quoted[] = {'\'', text[0], '\'', '\0'};
+
+    if (!accept(parser, text))
+        refuse_token(parser, quoted);
+}
+
+static gvec_term *make_term(gvec_parser *parser, gvec_term_form form, uint32_t position,
+                            gvec_term *const *operands, uint32_t count)
+{
+    gvec_arena *arena = &parser->formula->arena;
+    gvec_term *term = GVEC_NEW(arena, gvec_term, 1);
+
+    *term = (gvec_term){.form = form,
+                        .position = position,
+                        .count = count,
+                        .operands = GVEC_NEW(arena, gvec_term *, count)};
+    for (uint32_t i = 0; i < count; i++) {
+        term->operands[i] = operands[i];
+        if (operands[i])
+            term->depth = gvec_max_u32(term->depth, operands[i]->depth + 1);
+    }
+    if (term->depth > GVEC_MOST_DEPTH)
+        gvec_syntax_error(parser, GPUVEC_ERROR_LIMIT, position,
+                          "this expression is more than %d operations deep; split it with let",
+                          GVEC_MOST_DEPTH);
+    if (++parser->terms > GVEC_MOST_TERMS)
+        gvec_syntax_error(parser, GPUVEC_ERROR_LIMIT, position,
+                          "the formula has more than %d terms", GVEC_MOST_TERMS);
+    return term;
+}
+
+static gvec_term *make_binary(gvec_parser *parser, gvec_operator symbol, uint32_t position,
+                              gvec_term *left, gvec_term *right)
+{
+    gvec_term *term =
+        make_term(parser, GVEC_TERM_BINARY, position, (gvec_term *[]){left, right}, 2);
+
+    term->symbol = symbol;
+    return term;
+}
+
+static void descend(gvec_parser *parser)
+{
+    /* The statement's own expression is the first level. */
+    if (parser->brackets++ > GVEC_MOST_BRACKETS)
+        gvec_syntax_error(parser, GPUVEC_ERROR_LIMIT, parser->token.position,
+                          "this is nested more than %d levels deep", GVEC_MOST_BRACKETS);
+}
+
+static void refuse_in_operator(gvec_parser *parser, uint32_t position, const char *what)
+{
+    if (parser->formula->grammar == GVEC_OPERATOR)
+        gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, position,
+                          "an operator works on two elements, a and b, and cannot use %s", what);
+}
+
+static gvec_term *parse_call(gvec_parser *parser, gvec_token name)
+{
+    const gvec_function *function = gvec_resolve_function(parser, name);
+    gvec_term **operands = NULL;
+    uint32_t count = 0;
+
+    if (!sees(parser, ")")) {
+        do {
+            gvec_term *operand = parse_expression(parser);
+
+            *GVEC_APPEND(&parser->formula->arena, gvec_term *, operands, count) = operand;
+        } while (accept(parser, ","));
+    }
+    expect(parser, ")");
+
+    const uint32_t limit =
+        count < function->least_operands ? function->least_operands : function->most_operands;
+
+    if (count < function->least_operands || count > function->most_operands)
+        gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, name.position,
+                          "%s takes %s%u argument%s, not %u", function->name,
+                          function->least_operands == function->most_operands ? ""
+                          : count < limit                                     ? "at least "
+                                                                              : "at most ",
+                          limit, limit == 1 ? "" : "s", count);
+    if (function->id >= GVEC_FN_LEN || (function->id == GVEC_FN_EXTREME && count == 1))
+        refuse_in_operator(parser, name.position, function->name);
+
+    gvec_term *term = make_term(parser, GVEC_TERM_CALL, name.position, operands, count);
+
+    term->function = function;
+    return term;
+}
+
+static gvec_term *parse_primary(gvec_parser *parser)
+{
+    const gvec_token token = parser->token;
+
+    if (accept(parser, "(")) {
+        gvec_term *inner = parse_expression(parser);
+
+        expect(parser, ")");
+        return inner;
+    }
+    if (token.form != GVEC_TOKEN_NAME && token.form != GVEC_TOKEN_NUMBER)
+        refuse_token(parser, "an expression");
+    gvec_advance(parser);
+    if (token.form == GVEC_TOKEN_NAME && accept(parser, "("))
+        return parse_call(parser, token);
+
+    gvec_term *term = make_term(parser, GVEC_TERM_LITERAL, token.position, NULL, 0);
+
+    term->type = token.type;
+    term->literal = token.literal;
+    if (token.form == GVEC_TOKEN_NAME)
+        gvec_resolve_name(parser, token, term);
+    return term;
+}
+
+static gvec_term *parse_subscript(gvec_parser *parser, gvec_term *base)
+{
+    const uint32_t position = parser->token.position;
+    gvec_term *operands[4] = {base};
+    uint32_t count = 1;
+
+    refuse_in_operator(parser, position, "an index");
+    gvec_advance(parser);
+    do {
+        const bool left_out = sees(parser, ":") || (count > 1 && sees(parser, "]"));
+
+        operands[count++] = left_out ? NULL : parse_expression(parser);
+    } while (count < 4 && accept(parser, ":"));
+    expect(parser, "]");
+    return count == 2 ? make_term(parser, GVEC_TERM_INDEX, position, operands, 2)
+                      : make_term(parser, GVEC_TERM_SLICE, position, operands, 4);
+}
+
+static gvec_term *parse_unary(gvec_parser *parser)
+{
+    const gvec_token token = parser->token;
+    const bool prefixed =
+        token.form == GVEC_TOKEN_OPERATOR &&
+        (token.symbol == GVEC_PLUS || token.symbol == GVEC_MINUS || token.symbol >= GVEC_NOT);
+
+    if (!prefixed) {
+        gvec_term *term = parse_primary(parser);
+
+        while (sees(parser, "["))
+            term = parse_subscript(parser, term);
+        return term;
+    }
+    descend(parser);
+    gvec_advance(parser);
+
+    gvec_term *operand = parse_unary(parser);
+
+    parser->brackets--;
+    /* The least i64 has no positive twin to negate. */
+    if (token.symbol == GVEC_MINUS && operand->form == GVEC_TERM_LITERAL &&
+        operand->type == GPUVEC_U64 && operand->literal == GVEC_SIGN_BIT) {
+        operand->type = GPUVEC_I64;
+        return operand;
+    }
+
+    gvec_term *term = make_term(parser, GVEC_TERM_UNARY, token.position, &operand, 1);
+
+    term->symbol = token.symbol;
+    return term;
+}
+
+static gvec_term *parse_binary(gvec_parser *parser, uint32_t loosest)
+{
+    gvec_term *left = parse_unary(parser);
+
+    while (parser->token.form == GVEC_TOKEN_OPERATOR &&
+           precedence[parser->token.symbol] >= loosest) {
+        const gvec_token token = parser->token;
+
+        gvec_advance(parser);
+        left = make_binary(parser, token.symbol, token.position, left,
+                           parse_binary(parser, precedence[token.symbol] + 1U));
+    }
+    return left;
+}
+
+static gvec_term *parse_expression(gvec_parser *parser)
+{
+    descend(parser);
+
+    gvec_term *term = parse_binary(parser, 1);
+    const uint32_t position = parser->token.position;
+
+    if (accept(parser, "?")) {
+        gvec_term *chosen = parse_expression(parser);
+
+        expect(parser, ":");
+        term = make_term(parser, GVEC_TERM_CHOICE, position,
+                         (gvec_term *[]){term, chosen, parse_expression(parser)}, 3);
+    }
+    parser->brackets--;
+    return term;
+}
+
+/* A result argument's host value is fetched only if the formula can see it. */
+static void note_reads(gvec_formula *formula, const gvec_term *term)
+{
+    if (!term)
+        return;
+    if (term->form == GVEC_TERM_ARGUMENT) {
+        gvec_name *name = &formula->arguments[term->index];
+
+        name->read = true;
+        name->read_first |= !name->assigned;
+    }
+    for (uint32_t i = 0; i < term->count; i++)
+        note_reads(formula, term->operands[i]);
+}
+
+static void parse_let(gvec_parser *parser, gvec_statement *statement)
+{
+    const gvec_token name = parser->token;
+
+    if (name.form != GVEC_TOKEN_NAME)
+        refuse_token(parser, "a name");
+    gvec_advance(parser);
+    expect(parser, "=");
+    statement->value = parse_expression(parser);
+    statement->temporary = gvec_define_temporary(parser, name);
+    note_reads(parser->formula, statement->value);
+}
+
+static void parse_assignment(gvec_parser *parser, gvec_statement *statement)
+{
+    gvec_formula *formula = parser->formula;
+
+    while (accept(parser, "if")) {
+        const uint32_t position = parser->token.position;
+
+        expect(parser, "(");
+
+        gvec_term *condition = parse_expression(parser);
+
+        expect(parser, ")");
+        statement->condition = statement->condition ? make_binary(parser, GVEC_AND_THEN, position,
+                                                                  statement->condition, condition)
+                                                    : condition;
+    }
+    if (sees(parser, "let"))
+        refuse_token(parser, "an assignment after if");
+    statement->target = parse_unary(parser);
+    if (parser->token.form != GVEC_TOKEN_ASSIGN)
+        refuse_token(parser, "an assignment, such as '=' or '+='");
+    statement->position = parser->token.position;
+    statement->update = parser->token.symbol;
+    gvec_advance(parser);
+    statement->value = parse_expression(parser);
+
+    const bool to_argument = statement->target->form == GVEC_TERM_ARGUMENT;
+
+    note_reads(formula, statement->condition);
+    note_reads(formula, statement->value);
+    if (!to_argument || statement->condition || statement->update)
+        note_reads(formula, statement->target);
+    if (to_argument)
+        formula->arguments[statement->target->index].assigned = true;
+}
+
+static void parse_statements(gvec_parser *parser)
+{
+    gvec_formula *formula = parser->formula;
+    uint32_t stores = 0;
+
+    while (parser->token.form != GVEC_TOKEN_END) {
+        gvec_statement statement = {.position = parser->token.position, .stores_before = stores};
+
+        if (accept(parser, ";"))
+            continue;
+        if (accept(parser, "let"))
+            parse_let(parser, &statement);
+        else
+            parse_assignment(parser, &statement);
+        stores += statement.target != NULL;
+        *GVEC_APPEND(&formula->arena, gvec_statement, formula->statements,
+                     formula->statement_count) = statement;
+        if (parser->token.form != GVEC_TOKEN_END)
+            expect(parser, ";");
+    }
+}
+
+static void refuse_unused(gvec_parser *parser)
+{
+    const gvec_formula *formula = parser->formula;
+
+    for (uint32_t i = 0; i < formula->temporary_count; i++)
+        if (!formula->temporaries[i].used)
+            gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, formula->temporaries[i].position,
+                              "unused temporary '%.80s'", formula->temporaries[i].text);
+    for (uint32_t i = 0; i < formula->argument_count; i++)
+        if (!formula->arguments[i].used)
+            gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, 0, "unused argument '%.80s'",
+                              formula->arguments[i].text);
+}
+
+static void parse(gvec_parser *parser, const char *text, const gpuvec_arg *args, uint32_t count)
+{
+    gvec_formula *formula = parser->formula;
+
+    formula->text = gvec_copy_text(&formula->arena, text, strlen(text));
+    gvec_define_arguments(parser, args, count);
+    gvec_advance(parser);
+    if (formula->grammar == GVEC_STATEMENTS)
+        parse_statements(parser);
+    else
+        formula->expression = parse_expression(parser);
+    if (parser->token.form != GVEC_TOKEN_END)
+        refuse_token(parser, "the end of the expression");
+    if (formula->grammar != GVEC_OPERATOR)
+        refuse_unused(parser);
+}
+
+gpuvec_status gvec_parse(gpuvec_context *ctx, gvec_formula *formula, gvec_grammar grammar,
+                         const char *text, const gpuvec_arg *args, uint32_t count)
+{
+    gvec_parser parser = {.escape = {.ctx = ctx}, .formula = formula};
+
+    formula->grammar = grammar;
+    formula->arena.escape = &parser.escape;
+    if (setjmp(parser.escape.target) == 0)
+        parse(&parser, text, args, count);
+    formula->arena.escape = NULL;
+    return parser.escape.status;
+}

@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: MIT */
+/* Decides what is worth compiling, and hands a pass its module once that is ready. */
+#include "kernels.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "compiler.h"
+
+enum {
+    BUCKETS = 256,
+    MOST_IDLE = 256,
+    MOST_MODULES = 1024
+};
+
+/*
+ * Heat is in elements times instructions. A launch adds what its larger parameters cost, so a small
+ * formula is compiled after some hundred calls, and one over 2^26 elements after the first.
+ */
+#define LAUNCH_HEAT (UINT64_C(1) << 20)
+#define WORTH_COMPILING (UINT64_C(1) << 28)
+
+struct gvec_kernel {
+    gvec_kernel *next;
+    size_t passes; /* that are attached */
+    uint64_t hash;
+    uint64_t heat;
+    gvec_job *job;
+    void *module;
+    const char *failure;
+    bool captured;  /* by a CUDA graph, so it stays until the context ends */
+    gvec_pass pass; /* with only the words that the source depends on */
+    gvec_word words[];
+};
+
+typedef struct gvec_kernels {
+    gvec_kernel *buckets[BUCKETS];
+    size_t count;
+    size_t sweep_at;
+    size_t modules;
+} gvec_kernels;
+
+static size_t kernel_bytes(const gvec_pass *pass)
+{
+    return sizeof(gvec_kernel) + pass->word_count * sizeof(gvec_word);
+}
+
+gpuvec_status gvec_kernels_new(gpuvec_context *ctx)
+{
+    if (!ctx->backend->load || ctx->options.jit == GPUVEC_JIT_OFF)
+        return GPUVEC_OK;
+    ctx->kernels = gvec_host_new(ctx, sizeof *ctx->kernels);
+    if (!ctx->kernels)
+        return GPUVEC_ERROR_MEMORY;
+    ctx->kernels->sweep_at = MOST_IDLE;
+    return GPUVEC_OK;
+}
+
+static void drop(gpuvec_context *ctx, gvec_kernel **link)
+{
+    gvec_kernel *kernel = *link;
+
+    *link = kernel->next;
+    ctx->kernels->count--;
+    gvec_job_free(kernel->job);
+    if (kernel->module) {
+        ctx->backend->unload(ctx, kernel->module);
+        ctx->kernels->modules--;
+    }
+    gvec_host_free(ctx, kernel, kernel_bytes(&kernel->pass));
+}
+
+void gvec_kernels_free(gpuvec_context *ctx)
+{
+    for (size_t i = 0; ctx->kernels && i < BUCKETS; i++)
+        while (ctx->kernels->buckets[i])
+            drop(ctx, &ctx->kernels->buckets[i]);
+    gvec_host_free(ctx, ctx->kernels, sizeof *ctx->kernels);
+}
+
+/* Drops the kernels that no plan uses. Unloading waits, so modules go only when there are many. */
+static void sweep(gpuvec_context *ctx)
+{
+    gvec_kernels *kernels = ctx->kernels;
+    const bool unload = kernels->modules > MOST_MODULES / 2 && !ctx->backend->capturing(ctx);
+
+    for (size_t i = 0; i < BUCKETS; i++) {
+        for (gvec_kernel **link = &kernels->buckets[i]; *link;) {
+            if ((*link)->passes || (*link)->captured || ((*link)->module && !unload))
+                link = &(*link)->next;
+            else
+                drop(ctx, link);
+        }
+    }
+    kernels->sweep_at = kernels->count + MOST_IDLE;
+}
+
+/* Copies the pass's words, with zeros for all that changes from call to call, and hashes them. */
+static uint64_t take_structure(const gvec_pass *pass, gvec_word *words)
+{
+    uint64_t hash = pass->data_words;
+
+    memset(words, 0, pass->data_words * sizeof *words);
+    memcpy(words + pass->data_words, pass->words + pass->data_words,
+           (pass->word_count - pass->data_words) * sizeof *words);
+    if (pass->kind == GVEC_PASS_FOLD)
+        memcpy(words + GVEC_FOLD_INPUT, pass->words + GVEC_FOLD_INPUT,
+               (GVEC_FOLD_FORM + 1 - GVEC_FOLD_INPUT) * sizeof *words);
+    else
+        words[GVEC_MAP_EPILOGUE] = pass->words[GVEC_MAP_EPILOGUE];
+    for (uint32_t i = 0, at = GVEC_MAP_PIECES + GVEC_PIECE_CODE; i < pass->piece_count;
+         i++, at += GVEC_PIECE_WORDS)
+        words[at] = pass->words[at];
+    for (uint32_t i = 0; i < pass->word_count; i++)
+        hash = (hash ^ hash >> 31 ^ words[i]) * 0x9e3779b97f4a7c15U;
+    return hash >> 32;
+}
+
+static gvec_kernel *find(const gvec_kernels *kernels, const gvec_pass *pass, const gvec_word *words,
+                         uint64_t hash)
+{
+    gvec_kernel *kernel = kernels->buckets[hash % BUCKETS];
+
+    while (kernel && !(kernel->hash == hash && kernel->pass.kind == pass->kind &&
+                       kernel->pass.word_count == pass->word_count &&
+                       memcmp(kernel->words, words, pass->word_count * sizeof *words) == 0))
+        kernel = kernel->next;
+    return kernel;
+}
+
+gpuvec_status gvec_kernel_attach(gpuvec_context *ctx, gvec_pass *pass)
+{
+    gvec_kernels *kernels = ctx->kernels;
+    gvec_word words[GVEC_PASS_WORDS];
+
+    if (!kernels)
+        return GPUVEC_OK;
+
+    const uint64_t hash = take_structure(pass, words);
+    gvec_kernel *kernel = find(kernels, pass, words, hash);
+
+    if (!kernel) {
+        if (kernels->count >= kernels->sweep_at)
+            sweep(ctx);
+        kernel = gvec_host_new(ctx, kernel_bytes(pass));
+        if (!kernel)
+            return GPUVEC_ERROR_MEMORY;
+        kernel->hash = hash;
+        kernel->pass = *pass;
+        kernel->pass.words = memcpy(kernel->words, words, pass->word_count * sizeof *words);
+        kernel->next = kernels->buckets[hash % BUCKETS];
+        kernels->buckets[hash % BUCKETS] = kernel;
+        kernels->count++;
+    }
+    kernel->passes++;
+    pass->kernel = kernel;
+    return GPUVEC_OK;
+}
+
+void gvec_kernel_detach(gvec_pass *pass)
+{
+    if (pass->kernel)
+        pass->kernel->passes--;
+    pass->kernel = NULL;
+}
+
+static void submit(const gpuvec_context *ctx, gvec_kernel *kernel)
+{
+    if (kernel->module || kernel->failure || kernel->job || ctx->kernels->modules >= MOST_MODULES)
+        return;
+
+    /* Another toolkit's maths library could round otherwise than the bytecode kernel's. */
+    const int32_t toolkit = gvec_pass_is_transcendental(&kernel->pass) ? ctx->gpu.toolkit : 0;
+    char *source = gvec_kernel_source(&kernel->pass);
+
+    if (source)
+        kernel->job = gvec_job_submit(source, ctx->gpu.architecture, toolkit);
+    free(source);
+    /* If that failed, the kernel has to earn another try. */
+    kernel->heat = 1;
+}
+
+static void collect(gpuvec_context *ctx, gvec_kernel *kernel, gvec_job_state state)
+{
+    size_t bytes;
+
+    if (state == GVEC_JOB_PENDING)
+        return;
+    if (state == GVEC_JOB_FAILED) {
+        kernel->failure = gvec_job_failure(kernel->job);
+        return;
+    }
+    if (state == GVEC_JOB_READY) {
+        kernel->module = ctx->backend->load(ctx, gvec_job_code(kernel->job, &bytes),
+                                            kernel->pass.kind, &kernel->failure);
+        ctx->kernels->modules += kernel->module != NULL;
+    }
+    gvec_job_free(kernel->job);
+    kernel->job = NULL;
+}
+
+static void compile_now(gpuvec_context *ctx, gvec_kernel *kernel)
+{
+    enum {
+        MOST_TRIES = 3
+    };
+
+    /* A job is dropped when some thread ends, which is no reason to give up. */
+    for (int32_t tries = 0; tries < MOST_TRIES && !kernel->module && !kernel->failure; tries++) {
+        submit(ctx, kernel);
+        if (kernel->job)
+            collect(ctx, kernel, gvec_job_wait(kernel->job));
+    }
+}
+
+void *gvec_kernel_for_run(gpuvec_context *ctx, const gvec_pass *pass)
+{
+    gvec_kernel *kernel = pass->kernel;
+
+    if (!kernel || kernel->failure)
+        return NULL;
+    if (kernel->captured)
+        return kernel->module;
+    if (ctx->backend->capturing(ctx)) {
+        kernel->captured = kernel->module != NULL;
+    } else if (!kernel->module && ctx->options.jit == GPUVEC_JIT_EAGER) {
+        compile_now(ctx, kernel);
+    } else if (kernel->job) {
+        collect(ctx, kernel, gvec_job_poll(kernel->job));
+    } else if (!kernel->module) {
+        kernel->heat += LAUNCH_HEAT + pass->work;
+        if (kernel->heat >= WORTH_COMPILING)
+            submit(ctx, kernel);
+    }
+    return kernel->module;
+}
+
+gpuvec_status gpuvec_context_warm_up(gpuvec_context *ctx)
+{
+    const gpuvec_status status = gpuvec_private_enter(ctx);
+
+    if (status != GPUVEC_OK || !ctx->kernels)
+        return status;
+    if (ctx->backend->capturing(ctx))
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT,
+                                   "the stream is being captured; warm up before the capture");
+    for (size_t i = 0; i < BUCKETS; i++)
+        for (gvec_kernel *kernel = ctx->kernels->buckets[i]; kernel; kernel = kernel->next)
+            if (kernel->passes && kernel->heat)
+                compile_now(ctx, kernel);
+    return GPUVEC_OK;
+}
+
+void gvec_kernel_describe(const gpuvec_context *ctx, const gvec_pass *pass, char *text, size_t room)
+{
+    gvec_word words[GVEC_PASS_WORDS];
+    const gvec_kernel *kernel =
+        ctx->kernels ? find(ctx->kernels, pass, words, take_structure(pass, words)) : NULL;
+    const gvec_job_state state =
+        kernel && kernel->job ? gvec_job_poll(kernel->job) : GVEC_JOB_DROPPED;
+    const char *failure = state == GVEC_JOB_FAILED ? gvec_job_failure(kernel->job)
+                          : kernel                 ? kernel->failure
+                                                   : NULL;
+
+    if (!ctx->backend->load)
+        snprintf(text, room, "%s", ctx->description);
+    else if (!ctx->kernels)
+        snprintf(text, room, "the bytecode kernel; compiling is off");
+    else if (failure)
+        snprintf(text, room, "the bytecode kernel; compiling failed: %s", failure);
+    else if ((kernel && kernel->module) || state == GVEC_JOB_READY)
+        snprintf(text, room, "compiled code");
+    else
+        snprintf(text, room, "the bytecode kernel; %s",
+                 state == GVEC_JOB_PENDING ? "it is being compiled"
+                                           : "it has not run enough to be compiled");
+}

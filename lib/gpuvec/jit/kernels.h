@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A context's compiled kernels. Passes with the same instructions share one, whatever their
+ * lengths, addresses and numbers. It counts their work, and is compiled once that is enough to gain
+ * from it.
+ */
+#ifndef GVEC_JIT_KERNELS_H
+#define GVEC_JIT_KERNELS_H
+
+#include "gpuvec/context.h"
+
+gpuvec_status gvec_kernels_new(gpuvec_context *ctx);
+void gvec_kernels_free(gpuvec_context *ctx);
+
+gpuvec_status gvec_kernel_attach(gpuvec_context *ctx, gvec_pass *pass);
+void gvec_kernel_detach(gvec_pass *pass);
+/* The module to run the pass with, or NULL for the interpreter. It waits only in eager mode. */
+void *gvec_kernel_for_run(gpuvec_context *ctx, const gvec_pass *pass);
+/* Says what would run the pass, and why. */
+void gvec_kernel_describe(const gpuvec_context *ctx, const gvec_pass *pass, char *text,
+                          size_t room);
+
+/* source.c: CUDA source for the pass, to be freed with free(), or NULL for want of memory. It is
+ * made of the instructions' numbers alone, so no text of the caller's is in it. */
+char *gvec_kernel_source(const gvec_pass *pass);
+/* Whether the pass's results depend on the toolkit's maths library. */
+bool gvec_pass_is_transcendental(const gvec_pass *pass);
+
+#endif
