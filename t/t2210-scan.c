@@ -197,7 +197,7 @@ static void refuses_mistakes(gpuvec_context *ctx)
 
     CHECK_FAILS(ctx, gpuvec_scan(NULL, "sum", INCLUSIVE, out), GPUVEC_ERROR_ARGUMENT, "values");
     CHECK_FAILS(ctx, gpuvec_scan(x, NULL, INCLUSIVE, out), GPUVEC_ERROR_ARGUMENT, "op");
-    CHECK_FAILS(ctx, gpuvec_scan(x, "a + b", INCLUSIVE, out), GPUVEC_ERROR_FORMULA, "a + b");
+    CHECK_FAILS(ctx, gpuvec_scan(x, "a + b", INCLUSIVE, out), GPUVEC_ERROR_ARGUMENT, "a + b");
     CHECK_FAILS(ctx, gpuvec_scan(x, "sum", (gpuvec_scan_kind)2, out), GPUVEC_ERROR_ARGUMENT,
                 "kind");
     CHECK_FAILS(ctx, gpuvec_scan(x, "sum", INCLUSIVE, NULL), GPUVEC_ERROR_ARGUMENT, "out");
