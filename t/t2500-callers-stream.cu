@@ -28,7 +28,11 @@ __global__ void fill_late(gpuvec::view<int64_t> x, int64_t value)
 
 // Each call reads what the one before it wrote, and none of them waits.
 struct chain {
-    explicit chain(gpuvec_context *context) : ctx(context) {}
+    explicit chain(gpuvec_context *context)
+        : ctx(context), even(KEPT_LAZY(context, "iota(length) % 2 == 0", length)),
+          triples(KEPT_LAZY(context, "iota(length / 2) / 3", length))
+    {
+    }
 
     gpuvec_vector *zeros(size_t n) const
     {
@@ -58,8 +62,7 @@ struct chain {
     gpuvec_vector *steps = zeros(length), *ramp = zeros(length), *half = zeros(length / 2);
     gpuvec_vector *reversed = zeros(length / 2), *firsts = zeros(length / 6);
     gpuvec_vector *kept = zeros(1), *runs = zeros(1), *total = zeros(1);
-    const gpuvec_vector *even = KEPT_LAZY(ctx, "iota(length) % 2 == 0", length);
-    const gpuvec_vector *triples = KEPT_LAZY(ctx, "iota(length / 2) / 3", length);
+    const gpuvec_vector *even, *triples;
 };
 
 void follows_callers_kernels(gpuvec_context *ctx)
