@@ -102,7 +102,7 @@ static void bad_types(gpuvec_context *ctx)
 static void bad_shapes(gpuvec_context *ctx)
 {
     static const mistake rows[] = {
-        {XY, "x = 0; y = x[1:] + x", LENGTH, "5 and 6"},
+        {XY, "x = 0; y = x[1:] + x", LENGTH, "length 5 meets a vector of length 6"},
         {XY, "y = x[2:]", LENGTH, "4"},
         {XY, "y[:1] = x", LENGTH, "6"},
         {XY, "y[0] = x", LENGTH, "6"},

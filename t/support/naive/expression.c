@@ -105,7 +105,7 @@ static value *read_lazy(evaluator *e, const operand *item)
 static value *read_number(evaluator *e, operand *item)
 {
     const scalar x = scalar_load(item->type, item->data, 0);
-    const bool unknown = e->unknown[item - e->scene->operands];
+    const bool unknown = e->assigned[item - e->scene->operands];
     gpuvec_type type = scalar_is_float(item->type) ? GPUVEC_F64 : GPUVEC_I64;
 
     if (item->type == GPUVEC_BOOL || (item->type == GPUVEC_U64 && (unknown || x.i < 0)))
@@ -229,15 +229,21 @@ value *parse_postfix(evaluator *e)
 static value *parse_unary(evaluator *e)
 {
     const char symbol = *e->next.start;
+    const token after = symbol == '-' ? token_after(&e->next) : e->next;
     value *out;
 
     if (++e->depth > MOST_DEPTH)
         naive_give_up(e);
-    if (parse_accept(e, "-") || parse_accept(e, "+") || parse_accept(e, "!") ||
-        parse_accept(e, "~"))
+    if (symbol == '-' && after.kind == TOKEN_INTEGER && after.number.i == INT64_MIN &&
+        parse_accept(e, "-")) {
+        e->next = token_after(&after);
+        out = value_known(e, GPUVEC_I64, after.number);
+    } else if (parse_accept(e, "-") || parse_accept(e, "+") || parse_accept(e, "!") ||
+        parse_accept(e, "~")) {
         out = operator_unary(e, symbol, parse_unary(e));
-    else
+    } else {
         out = parse_postfix(e);
+    }
     e->depth--;
     return out;
 }

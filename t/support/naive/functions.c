@@ -90,7 +90,8 @@ static value *apply(evaluator *e, const function *callee, const call *site)
 
 static value *absolute(evaluator *e, value *x)
 {
-    value *out = value_cast(e, x, typing_promote(value_typing(x)));
+    const typing kind = typing_promote(typing_of_operand(x));
+    value *out = value_cast(e, value_coerce(e, x, kind), kind);
 
     for (size_t k = 0; k < value_size(out); k++) {
         scalar *at = &out->at[k].is;
@@ -101,6 +102,16 @@ static value *absolute(evaluator *e, value *x)
             *at = scalar_apply(SCALAR_SUBTRACT, out->type, (scalar){0}, *at);
     }
     return out;
+}
+
+static value *clamp(evaluator *e, value *const args[3])
+{
+    const typing kind = typing_join(args, 3);
+    value *same[3];
+
+    for (size_t i = 0; i < 3; i++)
+        same[i] = value_cast(e, value_coerce(e, args[i], kind), kind);
+    return operator_binary(e, SCALAR_MIN, operator_binary(e, SCALAR_MAX, same[0], same[1]), same[2]);
 }
 
 static value *call_transcendental(evaluator *e, const call *site)
@@ -138,7 +149,6 @@ value *call_function(evaluator *e, const call *site)
     if (site->count != 1 && call_is(e, site, "max", 2, 2))
         return operator_binary(e, SCALAR_MAX, args[0], args[1]);
     if (call_is(e, site, "clamp", 3, 3))
-        return operator_binary(e, SCALAR_MIN, operator_binary(e, SCALAR_MAX, args[0], args[1]),
-                               args[2]);
+        return clamp(e, args);
     return call_transcendental(e, site);
 }

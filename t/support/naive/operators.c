@@ -14,10 +14,10 @@ typing operator_typing(evaluator *e, scalar_op op, value *a, value *b)
     if (bitwise && (scalar_is_float(a->type) || scalar_is_float(b->type)))
         naive_refuse(e, GPUVEC_ERROR_FORMULA, "a bitwise operator on floats");
     if (is_shift(op))
-        return typing_promote(value_typing(a->weak && !b->weak ? b : a));
+        return typing_promote(typing_of_operand(a->weak && !b->weak ? b : a));
     if (op == SCALAR_MIN || op == SCALAR_MAX)
         return typing_join((value *[]){a, b}, 2);
-    return typing_common(value_typing(a), value_typing(b));
+    return typing_common(typing_of_operand(a), typing_of_operand(b));
 }
 
 value *operator_right_side(evaluator *e, scalar_op op, value *b, typing kind)
@@ -41,8 +41,8 @@ value *operator_binary(evaluator *e, scalar_op op, value *a, value *b)
 value *operator_unary(evaluator *e, char symbol, value *a)
 {
     const typing kind =
-        symbol == '!' ? (typing){GPUVEC_BOOL, a->weak} : typing_promote(value_typing(a));
-    value *out = value_cast(e, a, kind);
+        symbol == '!' ? (typing){GPUVEC_BOOL, a->weak} : typing_promote(typing_of_operand(a));
+    value *out = value_cast(e, value_coerce(e, a, kind), kind);
 
     if (symbol == '~' && scalar_is_float(a->type))
         naive_refuse(e, GPUVEC_ERROR_FORMULA, "a bitwise operator on floats");

@@ -143,7 +143,7 @@ static value *reduce_axis(evaluator *e, scalar_op op, bool by_row, const value *
 static value *sum_segments(evaluator *e, const value *x, const value *offsets)
 {
     if (x->shape >= SHAPE_COLUMN || offsets->shape >= SHAPE_COLUMN ||
-        scalar_is_float(offsets->type))
+        scalar_is_float(offsets->type) || offsets->type == GPUVEC_BOOL)
         naive_refuse(e, GPUVEC_ERROR_FORMULA, "segsum needs vectors and integer offsets");
     if (offsets->cols == 0)
         naive_refuse(e, GPUVEC_ERROR_LENGTH, "no offsets");

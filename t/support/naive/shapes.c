@@ -2,9 +2,16 @@
 /* Whatever picks or rearranges elements: slices, gathers, concat, matrices, iota and bit. */
 #include "value.h"
 
+static void need_integers(evaluator *e, const value *v)
+{
+    if (v->type == GPUVEC_BOOL || scalar_is_float(v->type))
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "not an integer");
+}
+
 static uint64_t host_count(evaluator *e, const value *v)
 {
-    if (!v->known || scalar_is_float(v->type))
+    need_integers(e, v);
+    if (!v->known)
         naive_refuse(e, GPUVEC_ERROR_FORMULA, "not an integer that the host knows");
     if (v->at[0].is.i < 0)
         naive_refuse(e, GPUVEC_ERROR_LENGTH, "a negative or huge count");
@@ -17,8 +24,10 @@ static void need_vector(evaluator *e, const value *v)
         naive_refuse(e, GPUVEC_ERROR_FORMULA, "a matrix where a vector is needed");
 }
 
-static size_t length_of(const value *v)
+static size_t length_of(evaluator *e, const value *v)
 {
+    if (v->shape == SHAPE_SCALAR || v->shape == SHAPE_COLUMN)
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "neither a vector nor a matrix");
     return v->shape >= SHAPE_COLUMN ? v->rows : v->cols;
 }
 
@@ -34,10 +43,10 @@ static value *part_of(evaluator *e, const value *source, shape form, size_t rows
 value *shape_slice(evaluator *e, value *source, value *const bounds[3])
 {
     const uint64_t start = bounds[0] ? host_count(e, bounds[0]) : 0;
-    const uint64_t stop = bounds[1] ? host_count(e, bounds[1]) : length_of(source);
+    const uint64_t stop = bounds[1] ? host_count(e, bounds[1]) : length_of(e, source);
     const uint64_t step = bounds[2] ? host_count(e, bounds[2]) : 1;
 
-    if (start > stop || stop > length_of(source) || step == 0)
+    if (start > stop || stop > length_of(e, source) || step == 0)
         naive_refuse(e, GPUVEC_ERROR_LENGTH, "a bad slice");
 
     const size_t count = (stop - start + step - 1) / step;
@@ -61,21 +70,11 @@ value *shape_slice(evaluator *e, value *source, value *const bounds[3])
     return out;
 }
 
-static void check_index(evaluator *e, const value *source, const value *index, uint64_t limit)
-{
-    if (scalar_is_float(index->type))
-        naive_refuse(e, GPUVEC_ERROR_FORMULA, "a float index");
-    if (index->known && index->at[0].is.u >= limit && e->conditions == 0)
-        naive_refuse(e, GPUVEC_ERROR_INDEX, "an index that the host knows to be bad");
-    if (!index->known)
-        value_may_be_evaluated(e, source);
-}
-
 static element pick(const value *source, const element *index, size_t width, size_t column)
 {
     element out = {.position = -1, .bad = true};
 
-    if (index->is.u < length_of(source))
+    if (index->is.u < (source->shape == SHAPE_MATRIX ? source->rows : source->cols))
         out = source->at[index->is.u * width + column];
     out.bad |= index->bad;
     return out;
@@ -83,9 +82,15 @@ static element pick(const value *source, const element *index, size_t width, siz
 
 value *shape_index(evaluator *e, value *source, value *index)
 {
+    const size_t length = length_of(e, source);
+    const bool outside = index->known && index->at[0].is.u >= length;
     value *out;
 
-    check_index(e, source, index, length_of(source));
+    need_integers(e, index);
+    if (outside && e->conditions == 0)
+        naive_refuse(e, GPUVEC_ERROR_INDEX, "an index that the host knows to be bad");
+    if (!index->known || outside)
+        value_may_be_evaluated(e, source);
     if (source->shape >= SHAPE_COLUMN) {
         need_vector(e, index);
         out = part_of(e, source, index->shape == SHAPE_SCALAR ? SHAPE_VECTOR : SHAPE_MATRIX,
@@ -99,7 +104,7 @@ value *shape_index(evaluator *e, value *source, value *index)
             out->at[k].cut = index->at[k].cut;
         }
     }
-    out->scattered = !index->known || index->at[0].is.u >= length_of(source);
+    out->scattered = !index->known || outside;
     return out;
 }
 
@@ -108,9 +113,9 @@ static value *read_bits(evaluator *e, const value *words, value *index)
     const uint64_t width = 8 * scalar_size(words->type);
 
     need_vector(e, words);
-    if (scalar_is_float(words->type) || words->type == GPUVEC_BOOL)
-        naive_refuse(e, GPUVEC_ERROR_FORMULA, "bit needs integer words");
-    check_index(e, words, index, words->cols * width);
+    need_integers(e, words);
+    need_integers(e, index);
+    value_may_be_evaluated(e, words);
 
     value *out = value_broadcast(e, (typing){GPUVEC_BOOL, false}, &index, 1);
 
@@ -189,7 +194,7 @@ value *call_shaper(evaluator *e, const call *site)
     value *const *args = site->args;
 
     if (call_is(e, site, "len", 1, 1))
-        return value_known(e, GPUVEC_I64, (scalar){.u = length_of(args[0])});
+        return value_known(e, GPUVEC_I64, (scalar){.u = length_of(e, args[0])});
     if (call_is(e, site, "iota", 1, 1))
         return count_up(e, host_count(e, args[0]));
     if (call_is(e, site, "bit", 2, 2))

@@ -167,11 +167,7 @@ static void run_store(evaluator *e)
         s.target = grow(e, home, s.source->cols);
     check_shapes(e, &s);
 
-    const size_t slot = (size_t)(home - e->scene->operands);
-
-    e->assigned[slot] = true;
-    e->unknown[slot] = !s.source->known || !s.mask->known ||
-                       (e->unknown[slot] && (!s.how->plain || e->conditions > 0));
+    e->assigned[home - e->scene->operands] = true;
     if (s.how->plain) {
         s.computed = home->type;
         s.source = value_coerce(e, s.source, (typing){home->type, false});

@@ -139,6 +139,13 @@ value *value_broadcast(evaluator *e, typing kind, value *const *operands, size_t
     return out;
 }
 
+typing typing_of_operand(const value *v)
+{
+    const bool huge_number = v->weak && v->known && v->type == GPUVEC_U64;
+
+    return (typing){huge_number ? GPUVEC_I64 : v->type, v->weak};
+}
+
 typing typing_promote(typing kind)
 {
     if (scalar_size(kind.type) < 4)
@@ -166,11 +173,16 @@ typing typing_common(typing a, typing b)
 
 typing typing_join(value *const *operands, size_t count)
 {
-    typing kind = value_typing(operands[0]);
+    typing kind = {GPUVEC_I64, true};
 
-    for (size_t i = 1; i < count; i++)
-        if (operands[i]->type != kind.type || operands[i]->weak != kind.weak)
-            kind = typing_common(kind, value_typing(operands[i]));
+    /* The strong operands first, so that their order does not matter. */
+    for (size_t i = 0; i < count; i++)
+        if (!operands[i]->weak && (kind.weak || operands[i]->type != kind.type))
+            kind = kind.weak ? value_typing(operands[i])
+                             : typing_common(kind, value_typing(operands[i]));
+    for (size_t i = 0; i < count; i++)
+        if (operands[i]->weak)
+            kind = typing_common(kind, typing_of_operand(operands[i]));
     return kind;
 }
 

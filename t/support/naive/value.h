@@ -62,7 +62,6 @@ typedef struct evaluator {
     size_t conditions; /* around the expression that is being read */
     bool in_lazy;
     bool assigned[SCENARIO_MOST_OPERANDS];
-    bool unknown[SCENARIO_MOST_OPERANDS]; /* results that now hold what the host does not know */
 } evaluator;
 
 /* ---- value.c ---- */
@@ -85,9 +84,11 @@ bool value_has_bad(const value *v);
 /* For where the language leaves it open whether v's bad indices are met. */
 void value_may_be_evaluated(evaluator *e, const value *v);
 
+/* A number above INT64_MAX asks for i64 like any other, and then does not fit. */
+typing typing_of_operand(const value *v);
 typing typing_promote(typing kind);
 typing typing_common(typing a, typing b);
-/* As typing_common, but operands that all have one type keep it. */
+/* As typing_common, but operands that all have one strong type keep it. */
 typing typing_join(value *const *operands, size_t count);
 /* An explicit conversion, and an implicit one, which a known weak integer must fit. */
 value *value_cast(evaluator *e, value *v, typing kind);

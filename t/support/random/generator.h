@@ -88,6 +88,8 @@ symbol *add_symbol(generator *g, const char *name, demand is, const operand *ite
 symbol *find_symbol(generator *g, demand wanted, bool writable);
 /* A vector in memory, old or new. */
 const symbol *pick_vector(generator *g, size_t length, bool integer);
+/* The name of a vector of any integers, which a bool vector is not. */
+const char *pick_stray_indices(generator *g, size_t length);
 
 void emit_constant(generator *g, bool integer);
 /* A number that the host knows, in one of several spellings. */

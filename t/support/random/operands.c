@@ -152,6 +152,15 @@ const symbol *pick_vector(generator *g, size_t length, bool integer)
     return found;
 }
 
+const char *pick_stray_indices(generator *g, size_t length)
+{
+    const symbol *found = pick_vector(g, length, true);
+
+    if (found->item->type != GPUVEC_BOOL)
+        return found->name;
+    return add_variable(g, 'j', OPERAND_OWNER, GPUVEC_I16, length)->name;
+}
+
 void emit_constant(generator *g, bool integer)
 {
     static const char *const integers[] = {"0",  "1",    "2",     "3",  "7",   "31",   "32",

@@ -196,7 +196,7 @@ static void emit_gather(generator *g, demand wanted)
 static void emit_guarded_gather(generator *g, demand wanted)
 {
     const size_t limit = pick_length(g, 0);
-    const char *index = pick_vector(g, wanted.cols, true)->name;
+    const char *index = pick_stray_indices(g, wanted.cols);
     const size_t style = below(g, 3);
 
     note_construct(g, "gather under a condition");

@@ -136,7 +136,7 @@ static void scatter_guarded(generator *g, int depth)
 {
     const size_t count = pick_length(g, 0);
     const size_t limit = pick_length(g, 0);
-    const char *index = pick_vector(g, count, true)->name;
+    const char *index = pick_stray_indices(g, count);
     const symbol *home = pick_vector(g, limit, true);
 
     note_construct(g, "scatter under a condition");
