@@ -98,7 +98,7 @@ static void names_come_from_variables_and_members(gpuvec_context *ctx)
 
 static void other_arguments_are_refused(gpuvec_context *ctx)
 {
-    const gpuvec_status refused = GPUVEC_ERROR_ARGUMENT;
+    const gpuvec_status refused = GPUVEC_ERROR_FORMULA;
     gpuvec_vector *x = tap_vector(ctx, GPUVEC_I32, 3, NULL);
     gpuvec_vector *v[1] = {x};
     const solver s = {x, {1, 0}};
@@ -114,8 +114,8 @@ static void other_arguments_are_refused(gpuvec_context *ctx)
     CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "x = 2", x, 2.5), refused, "2.5");
     CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "v = 1", v[0]), refused, "v[0]");
     CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "x = 1", x, s.x), refused, "'x'");
-    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "x = 1", x, n), GPUVEC_ERROR_FORMULA, "'n'");
-    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "x = 1"), GPUVEC_ERROR_FORMULA, "'x'");
+    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "x = 1", x, n), refused, "'n'");
+    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "x = 1"), refused, "'x'");
 }
 
 #define EIGHT(each, p)                                                                             \

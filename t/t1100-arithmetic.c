@@ -115,6 +115,7 @@ static void syntax_is_that_of_c(gpuvec_context *ctx)
         {"y: i64 0", "y = " I64_MIN, "y: " I64_MIN},
         {"y: u64 0", "y = " U64_MAX, "y: " U64_MAX},
         {"y: i32 0", "/* ; */ y // = 5\n\t= /**/ 3 // last", "y: 3"},
+        {"", " /* nothing */ ;", ""},
         {"y: i32 0", ";; y = 1;\r\n; y += 1;", "y: 2"},
         {"sum: i32 1 2; count: result i32 0; pi: number i32 3",
          "count = sum(sum) * count(sum) + pi", "count: 9"},

@@ -12,8 +12,6 @@
 static void bad_syntax(gpuvec_context *ctx)
 {
     static const mistake rows[] = {
-        {"", "", FORMULA, ""},
-        {"", " /* nothing */ ;", FORMULA, ""},
         {XY, "y = x +", FORMULA, "1:8: "},
         {XY, "y = (x", FORMULA, "')'"},
         {XY, "y = x[1", FORMULA, "']'"},

@@ -229,21 +229,15 @@ value *parse_postfix(evaluator *e)
 static value *parse_unary(evaluator *e)
 {
     const char symbol = *e->next.start;
-    const token after = symbol == '-' ? token_after(&e->next) : e->next;
     value *out;
 
     if (++e->depth > MOST_DEPTH)
         naive_give_up(e);
-    if (symbol == '-' && after.kind == TOKEN_INTEGER && after.number.i == INT64_MIN &&
-        parse_accept(e, "-")) {
-        e->next = token_after(&after);
-        out = value_known(e, GPUVEC_I64, after.number);
-    } else if (parse_accept(e, "-") || parse_accept(e, "+") || parse_accept(e, "!") ||
-        parse_accept(e, "~")) {
+    if (parse_accept(e, "-") || parse_accept(e, "+") || parse_accept(e, "!") ||
+        parse_accept(e, "~"))
         out = operator_unary(e, symbol, parse_unary(e));
-    } else {
+    else
         out = parse_postfix(e);
-    }
     e->depth--;
     return out;
 }

@@ -38,7 +38,8 @@ static token read_integer(const char *start)
     const size_t count = strspn(digits, base == 16  ? "0123456789abcdefABCDEF"
                                         : base == 2 ? "01"
                                                     : "0123456789");
-    const char *end = digits + count + strspn(digits + count, "uUlL");
+    const size_t suffixes = strspn(digits + count, "uUlL");
+    const char *end = digits + count + (suffixes < 3 ? suffixes : 3);
 
     errno = 0;
 
@@ -62,7 +63,7 @@ static token read_number(const char *start)
         number = strtof(start, NULL);
     end += *end && strchr("fFlL", *end);
 
-    const bool bad = in_name(*end) || isinf(number) || (hex && strcspn(start, "pP") >= length);
+    const bool bad = in_name(*end) || isinf(number);
 
     return (token){bad ? TOKEN_BAD : TOKEN_FLOAT, start, (size_t)(end - start), {.f = number}};
 }

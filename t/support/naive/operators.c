@@ -40,6 +40,9 @@ value *operator_binary(evaluator *e, scalar_op op, value *a, value *b)
 
 value *operator_unary(evaluator *e, char symbol, value *a)
 {
+    if (symbol == '-' && a->weak && a->known && a->type == GPUVEC_U64 && a->at[0].is.i == INT64_MIN)
+        return value_known(e, GPUVEC_I64, a->at[0].is);
+
     const typing kind =
         symbol == '!' ? (typing){GPUVEC_BOOL, a->weak} : typing_promote(typing_of_operand(a));
     value *out = value_cast(e, value_coerce(e, a, kind), kind);

@@ -227,8 +227,6 @@ static void check_usage(evaluator *e)
 
 static void run_formula(evaluator *e)
 {
-    size_t statements = 0;
-
     /* A lazy vector's mistakes are refused when it is made, whether or not it is read. */
     for (size_t i = 0; i < e->scene->count; i++) {
         const naive_verdict before = e->verdict;
@@ -249,10 +247,7 @@ static void run_formula(evaluator *e)
         if (e->next.kind != TOKEN_END)
             parse_expect(e, ";");
         value_collect(e);
-        statements++;
     }
-    if (statements == 0)
-        naive_refuse(e, GPUVEC_ERROR_FORMULA, "no statement");
     check_usage(e);
 }
 
