@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/* What the tests of background compilation share. */
+#include "jobs.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    CHILD_SECONDS = 120,
+    ABSENT = 3
+};
+
+static int look_for_nvrtc(int unused)
+{
+    /* No NVRTC has this version, so the job ends before any compile. */
+    gvec_job *job = gvec_job_submit("", SOME_ARCHITECTURE, 1000);
+
+    (void)unused;
+    gvec_job_wait(job);
+
+    const bool absent = strstr(gvec_job_failure(job), "was not found") != NULL;
+
+    gvec_job_free(job);
+    return absent ? ABSENT : 0;
+}
+
+bool jobs_begin(void)
+{
+    setenv("GPUVEC_CACHE_DIR", "off", 1);
+    if (jobs_child_result(jobs_start_child(look_for_nvrtc, 0)) != ABSENT)
+        return true;
+    tap_skip("no NVRTC");
+    return false;
+}
+
+gvec_job *jobs_submit(const char *source)
+{
+    return gvec_job_submit(source, SOME_ARCHITECTURE, 0);
+}
+
+bool jobs_finish(gvec_job *job)
+{
+    size_t bytes;
+
+    if (!CHECK(job != NULL))
+        return false;
+
+    bool good = CHECK_INT(gvec_job_wait(job), GVEC_JOB_READY);
+    const Elf64_Ehdr *code = gvec_job_code(job, &bytes);
+
+    if (good)
+        good = CHECK(bytes > sizeof *code && memcmp(code->e_ident, ELFMAG, SELFMAG) == 0) &&
+               CHECK_INT(code->e_machine, EM_CUDA) && CHECK(memmem(code, bytes, "probe", 5));
+    else
+        tap_note("%s", gvec_job_failure(job));
+    gvec_job_free(job);
+    return good;
+}
+
+void jobs_sleep(int milliseconds)
+{
+    usleep((useconds_t)milliseconds * 1000);
+}
+
+pid_t jobs_start_child(int (*body)(int argument), int argument)
+{
+    fflush(stdout);
+
+    const pid_t child = fork();
+
+    if (child == 0) {
+        alarm(CHILD_SECONDS);
+        exit(body(argument));
+    }
+    return child;
+}
+
+int jobs_child_result(pid_t child)
+{
+    int status = 0;
+
+    if (!CHECK(child > 0 && waitpid(child, &status, 0) == child))
+        return -1;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}

@@ -1,0 +1,289 @@
+# SPDX-License-Identifier: MIT
+"""Checks DLPack, .npy and .mat against NumPy, SciPy and PyTorch, and prints TAP."""
+
+import contextlib
+import ctypes
+import gc
+import importlib
+import io
+import itertools
+import os
+import sys
+import traceback
+import weakref
+from ctypes import byref, c_double, c_size_t, c_void_p
+
+import formula
+import numpy as np
+from formula import Context, lib, python
+
+# In the order of gpuvec_type.
+TYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()]
+CAPSULE_NAMES = {False: b"dltensor", True: b"dltensor_versioned"}
+NUMPY_VERSION = tuple(int(part) for part in np.__version__.split(".")[:2])
+DLPACK_TYPES = TYPES if NUMPY_VERSION >= (1, 25) else TYPES[1:]
+
+lib.gpuvec_vector_length.restype = c_size_t
+python.PyCapsule_New.restype = ctypes.py_object
+cpu = Context(np.zeros(1))
+
+
+class Missing(Exception):
+    pass
+
+
+class MissingGpu(Missing):
+    pass
+
+
+class FirstGpu:
+    def __dlpack_device__(self):
+        return formula.DLPACK_CUDA, 0
+
+
+class Lent:
+    """A vector, as Python's array libraries ask for one."""
+
+    def __init__(self, ctx, vector, device=(1, 0)):
+        self.ctx, self.vector, self.device = ctx, vector, device
+
+    def __dlpack_device__(self):
+        return self.device
+
+    def __dlpack__(self, stream=None, max_version=None, **_):
+        versioned = max_version is not None
+        lend = lib.gpuvec_vector_to_dlpack if versioned else lib.gpuvec_vector_to_dlpack_legacy
+        tensor = c_void_p()
+        self.ctx.check(lend(self.vector, c_void_p(stream), byref(tensor)))
+        return python.PyCapsule_New(tensor, CAPSULE_NAMES[versioned], None)
+
+
+def module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise Missing(f"no {name}") from None
+
+
+def gpu():
+    try:
+        return Context(FirstGpu())
+    except RuntimeError:
+        raise MissingGpu("no GPU") from None
+
+
+def cuda_torch():
+    gpu()
+    torch = module("torch")
+    if not torch.cuda.is_available():
+        raise Missing("no CUDA in PyTorch")
+    return torch
+
+
+def sample(dtype, shape):
+    count = int(np.prod(shape))
+    data = np.random.default_rng(count).bytes(count * dtype.itemsize)
+    values = np.frombuffer(data, np.uint8) > 127 if dtype == bool else np.frombuffer(data, dtype)
+    # Signalling NaNs need not keep their bits through a formula.
+    return (np.nan_to_num(values) if dtype.kind == "f" else values.copy()).reshape(shape)
+
+
+def same(got, want):
+    assert (got.dtype, got.shape) == (want.dtype, want.shape), (got.dtype, got.shape, want.shape)
+    assert got.tobytes() == want.tobytes(), (got, want)
+
+
+def refuses(words, call, *arguments, **keywords):
+    try:
+        call(*arguments, **keywords)
+    except RuntimeError as error:
+        assert words in str(error), error
+    else:
+        raise AssertionError(f"no error with {words!r}")
+
+
+@contextlib.contextmanager
+def vector_of(ctx, array):
+    vector, length = c_void_p(), c_size_t(array.size)
+    ctx.check(lib.gpuvec_vector_new(ctx.handle, TYPES.index(array.dtype), length, byref(vector)))
+    ctx.check(lib.gpuvec_vector_write(vector, c_size_t(0), length, array.tobytes()))
+    yield vector
+    lib.gpuvec_vector_free(vector)
+
+
+def load(ctx, path):
+    vector = c_void_p()
+    ctx.check(lib.gpuvec_vector_load_npy(ctx.handle, path.encode(), byref(vector)))
+    array = np.empty(lib.gpuvec_vector_length(vector), TYPES[lib.gpuvec_vector_type(vector)])
+    ctx.check(lib.gpuvec_vector_read(vector, c_size_t(0), c_size_t(array.size), array.ctypes))
+    lib.gpuvec_vector_free(vector)
+    return array
+
+
+def numpy_loads_our_files(ctx):
+    for dtype, length in itertools.product(TYPES, (0, 1, 1001)):
+        with vector_of(ctx, sample(dtype, length)) as vector:
+            ctx.check(lib.gpuvec_vector_save_npy(vector, b"a.npy"))
+        same(np.load("a.npy"), sample(dtype, length))
+
+
+def we_load_numpy_files(ctx):
+    shapes = (), (0,), (7,), (3, 5), (2, 0, 3), (2, 1, 3, 4)
+    for dtype, shape, ends, order in itertools.product(TYPES, shapes, "<>", "CF"):
+        array = sample(dtype, shape)
+        for version in (1, 2, 3):
+            with open("a.npy", "wb") as file:
+                stored = array.astype(dtype.newbyteorder(ends), order=order)
+                np.lib.format.write_array(file, stored, (version, 0))
+            same(load(ctx, "a.npy"), array.ravel())
+    large = sample(TYPES[3], (1100, 1001))
+    np.save("a.npy", large.astype(">i4").T)
+    same(load(ctx, "a.npy"), large.T.ravel())
+
+
+def we_refuse_other_numpy_files(ctx):
+    for dtype, words in (("f2", "f2'"), ("c8", "c8'"), ("U3", "U3'"), ("O", "'|O'"),
+                         ("M8[s]", "M8[s]'"), ("i4,f4", "records")):
+        np.save("a.npy", np.zeros(2, dtype))
+        refuses(words, load, ctx, "a.npy")
+    np.savez("a.npz", np.zeros(2))
+    refuses(".npz", load, ctx, "a.npz")
+
+
+def read_mat(name, dtype):
+    array = module("scipy.io").loadmat("a.mat", mat_dtype=True)[name]
+    assert array.size == 0 or array.dtype == dtype, array.dtype
+    return array.astype(dtype)
+
+
+def scipy_loads_our_vectors(ctx):
+    for dtype, (length, name) in itertools.product(TYPES, ((0, "x"), (1, "eight_ch"),
+                                                           (13, "N" * 63))):
+        with vector_of(ctx, sample(dtype, length)) as vector:
+            ctx.check(lib.gpuvec_vector_save_mat(vector, b"a.mat", name.encode()))
+        same(read_mat(name, dtype), sample(dtype, (length, 1)))
+        assert os.path.getsize("a.mat") % 8 == 0
+
+
+def scipy_loads_our_matrices(ctx):
+    shapes = (3, 5, 0), (3, 5, 2), (1, 4, 3), (4, 1, 3), (0, 4, 1)
+    cases = [*itertools.product(TYPES, shapes), (TYPES[-1], (701, 900, 4))]
+    for (dtype, (lines, width, padding)), column_major in itertools.product(cases, (0, 1)):
+        padded = sample(dtype, (lines, width + padding))
+        want = padded[:, :width].T if column_major else padded[:, :width]
+        sizes = map(c_size_t, (*want.shape, width + padding))
+        # The last line has no padding.
+        with vector_of(ctx, padded.ravel()[:max(padded.size - padding, 0)]) as vector:
+            ctx.check(lib.gpuvec_vector_save_mat_matrix(vector, b"a.mat", b"M", *sizes,
+                                                        column_major))
+        same(read_mat("M", dtype), want)
+
+
+def formulas_run_in_place_on_numpy_arrays():
+    for dtype in DLPACK_TYPES:
+        x, y = sample(dtype, (4, 5)), np.zeros(61, dtype)
+        cpu.eval("y = x", x=x, y=y[1::3])
+        same(y[1::3], x.ravel())
+        assert not y[::3].any() and not y[2::3].any()
+    refuses("stride", cpu.eval, "x = 1", x=np.zeros((2, 3)).T)
+    refuses("stride", cpu.eval, "x = 1", x=np.zeros(3)[::-1])
+    refuses("type code", cpu.eval, "x = 1", x=np.zeros(3, np.float16))
+
+
+def a_borrowed_array_lives_as_long_as_its_vector():
+    array = np.zeros(5)
+    alive, vector = weakref.ref(array), cpu.borrow(array)
+    del array
+    gc.collect()
+    assert alive() is not None
+    lib.gpuvec_vector_free(vector)
+    assert alive() is None
+
+
+def numpy_takes_our_vectors():
+    for dtype in DLPACK_TYPES:
+        with vector_of(cpu, np.zeros(9, dtype)) as vector:
+            array = np.from_dlpack(Lent(cpu, vector))
+            lib.gpuvec_vector_write(vector, c_size_t(0), c_size_t(9), sample(dtype, 9).tobytes())
+        same(array, sample(dtype, 9))
+
+
+def read_only_goes_both_ways():
+    if NUMPY_VERSION < (2, 1):
+        raise Missing("no NumPy 2.1")
+    array = np.arange(3.0)
+    array.flags.writeable = False
+    refuses("read-only", cpu.eval, "x = 1", x=array)
+    vector = cpu.borrow(array)
+    assert not np.from_dlpack(Lent(cpu, vector)).flags.writeable
+    lib.gpuvec_vector_free(vector)
+
+
+def example_output():
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        formula.main()
+    return output.getvalue().splitlines()
+
+
+def the_example_runs_on_numpy():
+    assert example_output()[0] == "numpy: y = [1.0, 1.5, 2.0, 2.5], total = 7.0"
+
+
+def the_example_runs_on_pytorch():
+    cuda_torch()
+    assert example_output()[1] == "torch: y = [1.0, 1.5, 2.0, 2.5], total = 7.0"
+
+
+def pytorch_and_we_wait_for_each_other():
+    torch, ctx, total, n = cuda_torch(), gpu(), c_double(), 1 << 26
+    with torch.cuda.stream(torch.cuda.Stream()):
+        x = torch.zeros(n, device="cuda")
+        for _ in range(100):
+            x += 1
+        ctx.eval("total = sum(x)", x=x, total=total)
+        assert total.value == 100 * n, total.value
+
+        vector = ctx.borrow(x)
+        arg = formula.Arg(b"x", formula.ARG_VECTOR, 0, formula.Value(pointer=vector))
+        for _ in range(100):
+            ctx.check(lib.gpuvec_eval(ctx.handle, b"x += 1", byref(arg), c_size_t(1)))
+        back = torch.from_dlpack(Lent(ctx, vector, (formula.DLPACK_CUDA, 0)))
+        assert (back.data_ptr(), back.min().item()) == (x.data_ptr(), 200)
+        lib.gpuvec_vector_free(vector)
+
+
+def report(number, title, run):
+    title = title.replace("_", " ")
+    try:
+        run()
+    except Missing as missing:
+        required = isinstance(missing, MissingGpu) and os.getenv("GPUVEC_TEST_REQUIRE_GPU") == "1"
+        print(f"not ok {number} - {title}" if required else
+              f"ok {number} - {title} # SKIP {missing}", flush=True)
+        return not required
+    except Exception:
+        print("# " + traceback.format_exc().replace("\n", "\n# "))
+        print(f"not ok {number} - {title}", flush=True)
+        return False
+    print(f"ok {number} - {title}", flush=True)
+    return True
+
+
+def main():
+    os.chdir(sys.argv[1])
+    cases = []
+    for case in (numpy_loads_our_files, we_load_numpy_files, we_refuse_other_numpy_files,
+                 scipy_loads_our_vectors, scipy_loads_our_matrices):
+        cases.append((f"cpu: {case.__name__}", lambda case=case: case(cpu)))
+        cases.append((f"cuda: {case.__name__}", lambda case=case: case(gpu())))
+    cases += [(case.__name__, case) for case in (
+        formulas_run_in_place_on_numpy_arrays, a_borrowed_array_lives_as_long_as_its_vector,
+        numpy_takes_our_vectors, read_only_goes_both_ways, the_example_runs_on_numpy,
+        the_example_runs_on_pytorch, pytorch_and_we_wait_for_each_other)]
+    results = [report(number, *case) for number, case in enumerate(cases, 1)]
+    print(f"1..{len(cases)}")
+    return not all(results)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

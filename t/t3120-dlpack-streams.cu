@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+// DLPack orders the giver's stream before the taker's, and the host does not wait.
+#include <cuda_runtime.h>
+#include <gpuvec-exchange.h>
+
+#include <unistd.h>
+
+#include <atomic>
+
+#include "gpuvec/exchange/dlpack_abi.h"
+#include "tap.h"
+
+namespace
+{
+
+// Holds a stream still until it is opened, or for ten seconds if a call waits for that stream.
+class gate
+{
+  public:
+    explicit gate(cudaStream_t stream) : held(stream)
+    {
+        CHECK_INT(cudaLaunchHostFunc(stream, hold, this), cudaSuccess);
+    }
+
+    // Gives the other stream time to run ahead, as it would with no ordering.
+    void check_and_open(cudaStream_t other)
+    {
+        usleep(50000);
+        CHECK_INT(cudaStreamQuery(other), cudaErrorNotReady);
+        opened = true;
+        CHECK_INT(cudaStreamSynchronize(held), cudaSuccess);
+        CHECK_INT(cudaStreamSynchronize(other), cudaSuccess);
+    }
+
+  private:
+    static void hold(void *self)
+    {
+        for (int waited = 0; !static_cast<gate *>(self)->opened && waited < 10000; waited++)
+            usleep(1000);
+    }
+
+    cudaStream_t held;
+    std::atomic<bool> opened{false};
+};
+
+// Writes on one stream behind a gate, hands over, and copies on the other stream.
+void hand_over(gpuvec_context *ctx, bool outwards)
+{
+    const auto ours = static_cast<cudaStream_t>(gpuvec_context_stream(ctx));
+    gpuvec_vector *source = tap_vector(ctx, GPUVEC_U8, 4, nullptr);
+    gpuvec_vector *copy = tap_vector(ctx, GPUVEC_U8, 4, nullptr);
+    gpuvec_vector *taken = nullptr;
+    DLManagedTensorVersioned *tensor = nullptr;
+    cudaStream_t theirs;
+    void *from;
+    void *to;
+
+    CHECK_INT(cudaStreamCreateWithFlags(&theirs, cudaStreamNonBlocking), cudaSuccess);
+    CHECK_OK(ctx, gpuvec_vector_data(source, &from));
+    CHECK_OK(ctx, gpuvec_vector_data(copy, &to));
+    if (!outwards)
+        CHECK_OK(ctx, gpuvec_vector_to_dlpack(source, ours, &tensor));
+    // Their first use may load code, which waits for the device.
+    CHECK_INT(cudaMemsetAsync(from, 0, 4, ours), cudaSuccess);
+    CHECK_INT(cudaMemcpyAsync(to, from, 4, cudaMemcpyDeviceToDevice, ours), cudaSuccess);
+    CHECK_OK(ctx, gpuvec_context_sync(ctx));
+
+    const cudaStream_t giver = outwards ? ours : theirs;
+    const cudaStream_t taker = outwards ? theirs : ours;
+    gate closed(giver);
+
+    CHECK_INT(cudaMemsetAsync(from, 7, 4, giver), cudaSuccess);
+    if (outwards)
+        CHECK_OK(ctx, gpuvec_vector_to_dlpack(source, theirs, &tensor));
+    else
+        CHECK_OK(ctx, gpuvec_vector_from_dlpack(ctx, tensor, theirs, &taken));
+    CHECK_INT(cudaMemcpyAsync(to, from, 4, cudaMemcpyDeviceToDevice, taker), cudaSuccess);
+    closed.check_and_open(taker);
+
+    CHECK_VECTOR(copy, "\7\7\7\7", 4);
+    if (outwards && tensor)
+        tensor->deleter(tensor);
+    gpuvec_vector_free(taken);
+    cudaStreamDestroy(theirs);
+}
+
+} // namespace
+
+int main()
+{
+    static const tap_case cases[] = {
+        {"the taker's stream waits for the context's",
+         [](gpuvec_context *ctx) { hand_over(ctx, true); }, TAP_GPU},
+        {"the context's stream waits for the giver's",
+         [](gpuvec_context *ctx) { hand_over(ctx, false); }, TAP_GPU},
+    };
+
+    return TAP_RUN(cases);
+}
