@@ -138,6 +138,8 @@ pkgconfig_DATA = lib/gpuvec/gpuvec.pc lib/gpusparse/gpusparse.pc
 
 # ---- The manual, guides and examples' source ----
 
+dist_doc_DATA = $(subst $(srcdir)/doc/,doc/,$(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.svg))
+
 install-data-hook:
 	$(srcdir)/scripts/man-aliases install '$(DESTDIR)$(mandir)' $(addprefix $(srcdir)/,$(dist_man_MANS))
 	for file in $(example_files:doc/%=%); do \
