@@ -120,10 +120,11 @@ static void other_arguments_are_refused(gpuvec_context *ctx)
 
 #define EIGHT(each, p)                                                                             \
     each(p##0) each(p##1) each(p##2) each(p##3) each(p##4) each(p##5) each(p##6) each(p##7)
-#define SIXTY_THREE(each)                                                                          \
-    EIGHT(each, a)                                                                                 \
-    EIGHT(each, b) EIGHT(each, c) EIGHT(each, d) EIGHT(each, e) EIGHT(each, f) EIGHT(each, g)      \
-        each(h0) each(h1) each(h2) each(h3) each(h4) each(h5) each(h6)
+/* clang-format off */
+#define SIXTY_THREE(each) \
+    EIGHT(each, a) EIGHT(each, b) EIGHT(each, c) EIGHT(each, d) EIGHT(each, e) EIGHT(each, f) \
+    EIGHT(each, g) each(h0) each(h1) each(h2) each(h3) each(h4) each(h5) each(h6)
+/* clang-format on */
 #define DECLARE(name) const long long name = 1LL << bits++;
 #define ADD(name) " + " #name
 #define PASS(name) , name

@@ -75,10 +75,11 @@ bool numbers_equal(gpuvec_type type, number a, number b)
     return type_is_float(type) ? a.real == b.real : a.integer == b.integer;
 }
 
-#define INTEGER_TYPES(X)                                                                           \
-    X(GPUVEC_I8, int8_t)                                                                           \
-    X(GPUVEC_I16, int16_t) X(GPUVEC_I32, int32_t) X(GPUVEC_I64, int64_t) X(GPUVEC_U8, uint8_t)     \
-        X(GPUVEC_U16, uint16_t) X(GPUVEC_U32, uint32_t) X(GPUVEC_U64, uint64_t)
+/* clang-format off */
+#define INTEGER_TYPES(X) \
+    X(GPUVEC_I8, int8_t) X(GPUVEC_I16, int16_t) X(GPUVEC_I32, int32_t) X(GPUVEC_I64, int64_t) \
+    X(GPUVEC_U8, uint8_t) X(GPUVEC_U16, uint16_t) X(GPUVEC_U32, uint32_t) X(GPUVEC_U64, uint64_t)
+/* clang-format on */
 
 number item_get(items list, size_t index)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Fuzzes the formula compiler: it must refuse what the naive evaluator does, and agree on the rest. */
+/* Fuzzes the formula compiler, which must refuse and compute what the naive evaluator does. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -18,10 +18,11 @@ typedef union gvec_accumulator {
 } gvec_accumulator;
 
 /* Signed sums and products wrap as unsigned ones do. */
-#define GVEC_SCAN_OPERATORS(X)                                                                     \
-    X(SUM_U64)                                                                                     \
-    X(PROD_U64) X(MIN_U64) X(MAX_U64) X(MIN_I64) X(MAX_I64) X(SUM_F64) X(PROD_F64) X(MIN_F64)      \
-        X(MAX_F64)
+/* clang-format off */
+#define GVEC_SCAN_OPERATORS(X) \
+    X(SUM_U64) X(PROD_U64) X(MIN_U64) X(MAX_U64) X(MIN_I64) X(MAX_I64) \
+    X(SUM_F64) X(PROD_F64) X(MIN_F64) X(MAX_F64)
+/* clang-format on */
 
 #define GVEC_SCAN_ENUMERATOR(name) GVEC_SCAN_##name,
 typedef enum gvec_scan_operator {

@@ -111,7 +111,8 @@ static value *clamp(evaluator *e, value *const args[3])
 
     for (size_t i = 0; i < 3; i++)
         same[i] = value_cast(e, value_coerce(e, args[i], kind), kind);
-    return operator_binary(e, SCALAR_MIN, operator_binary(e, SCALAR_MAX, same[0], same[1]), same[2]);
+    return operator_binary(e, SCALAR_MIN, operator_binary(e, SCALAR_MAX, same[0], same[1]),
+                           same[2]);
 }
 
 static value *call_transcendental(evaluator *e, const call *site)
