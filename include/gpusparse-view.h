@@ -54,9 +54,9 @@ typedef struct gpusparse_column_view {
  * any call that outdates gpusparse_keys' vectors, or that hands out sorted keys, columns or
  * positions for the first time since a flush.
  */
-GPUVEC_API gpuvec_status gpusparse_get_view(const gpusparse_map *map, uint32_t version,
+GPUVEC_API gpuvec_status gpusparse_map_view(const gpusparse_map *map, uint32_t version,
                                             gpusparse_view *view);
-GPUVEC_API gpuvec_status gpusparse_get_column_view(gpusparse_map *map, const char *column,
+GPUVEC_API gpuvec_status gpusparse_map_column_view(gpusparse_map *map, const char *column,
                                                    uint32_t version, gpusparse_column_view *view);
 
 /* ---- Pools: a batch that the caller's code writes ---- */

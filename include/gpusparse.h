@@ -61,13 +61,13 @@ GPUVEC_API gpuvec_status gpusparse_map_set_mask(gpusparse_map *map, const char *
 /* value is one element of the column's type. Changing it changes no stored value. */
 GPUVEC_API gpuvec_status gpusparse_map_set_background(gpusparse_map *map, const char *column,
                                                       const void *value);
-GPUVEC_API gpuvec_status gpusparse_map_get_background(const gpusparse_map *map, const char *column,
-                                                      void *value);
+GPUVEC_API gpuvec_status gpusparse_map_background(const gpusparse_map *map, const char *column,
+                                                  void *value);
 
 /* A new map in ctx, on any back end, with source's columns and entries, and an empty queue. It
  * waits, and a failure's message goes to both contexts. */
-GPUVEC_API gpuvec_status gpusparse_map_copy(gpusparse_map *source, gpuvec_context *ctx,
-                                            gpusparse_map **copy);
+GPUVEC_API gpuvec_status gpusparse_map_clone(gpusparse_map *source, gpuvec_context *ctx,
+                                             gpusparse_map **copy);
 /* Exchanges everything between two maps of one context. Views follow the entries. */
 GPUVEC_API gpuvec_status gpusparse_map_swap(gpusparse_map *a, gpusparse_map *b);
 /* Makes room for that many entries, and that many items in the queue, ahead of need. */

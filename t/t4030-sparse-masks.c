@@ -55,7 +55,7 @@ static void background_changes(gpuvec_context *ctx)
     FLUSH(map);
     CHECK_OK(ctx, gpusparse_map_set_background(map, "sum", &background));
     background = 0;
-    CHECK_OK(ctx, gpusparse_map_get_background(map, "sum", &background));
+    CHECK_OK(ctx, gpusparse_map_background(map, "sum", &background));
     CHECK_INT(background, 55);
     CHECK_VALUES(values_at(map, I64(7, 8), "sum", GPUVEC_I32), int32_t, 55, -1, 55, 55, 55, 55, 55,
                  55);

@@ -146,7 +146,7 @@ static void copies_are_independent(gpuvec_context *ctx)
     gpusparse_map *copy;
 
     REMOVE(map, I64(1));
-    CHECK_OK(ctx, gpusparse_map_copy(map, ctx, &copy));
+    CHECK_OK(ctx, gpusparse_map_clone(map, ctx, &copy));
     INSERT(copy, I64(2), I32(5));
     FLUSH(copy);
     FLUSH(map);

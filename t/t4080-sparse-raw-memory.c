@@ -43,8 +43,8 @@ static void unknown_versions(gpuvec_context *ctx)
     gpusparse_pool pool;
 
     for (uint32_t version = 0; version <= 2; version += 2) {
-        CHECK_FAILS(ctx, gpusparse_get_view(map, version, &view), GPUVEC_ERROR_ARGUMENT, "version");
-        CHECK_FAILS(ctx, gpusparse_get_column_view(map, "v", version, &column),
+        CHECK_FAILS(ctx, gpusparse_map_view(map, version, &view), GPUVEC_ERROR_ARGUMENT, "version");
+        CHECK_FAILS(ctx, gpusparse_map_column_view(map, "v", version, &column),
                     GPUVEC_ERROR_ARGUMENT, "version");
         CHECK_FAILS(ctx, gpusparse_open_pool(map, 4, version, &pool), GPUVEC_ERROR_ARGUMENT,
                     "version");
@@ -69,8 +69,8 @@ static void host_loop_over_a_view(gpuvec_context *ctx)
     twin_insert(t, LIST(const uint64_t, 7, (uint64_t)-7), ALL_COLUMNS);
     twin_remove(t, keys + 40, 3);
     twin_flush(t);
-    CHECK_OK(ctx, gpusparse_get_view(t->map, GPUSPARSE_VIEW_VERSION, &view));
-    CHECK_OK(ctx, gpusparse_get_column_view(t->map, "v", GPUSPARSE_VIEW_VERSION, &column));
+    CHECK_OK(ctx, gpusparse_map_view(t->map, GPUSPARSE_VIEW_VERSION, &view));
+    CHECK_OK(ctx, gpusparse_map_column_view(t->map, "v", GPUSPARSE_VIEW_VERSION, &column));
     CHECK(view.tail == 2 && view.removed && view.index);
     for (uint64_t key = (uint64_t)-510; key != 510; key++) {
         const int64_t slot = gpusparse_view_find(&view, key);

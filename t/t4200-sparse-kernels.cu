@@ -41,7 +41,7 @@ gpusparse_view view_of(gpuvec_context *ctx, const gpusparse_map *map)
 {
     gpusparse_view view = {};
 
-    CHECK_OK(ctx, gpusparse_get_view(map, version, &view));
+    CHECK_OK(ctx, gpusparse_map_view(map, version, &view));
     return view;
 }
 
@@ -49,7 +49,7 @@ gpusparse_column_view column_view_of(gpuvec_context *ctx, gpusparse_map *map, co
 {
     gpusparse_column_view view = {};
 
-    CHECK_OK(ctx, gpusparse_get_column_view(map, name, version, &view));
+    CHECK_OK(ctx, gpusparse_map_column_view(map, name, version, &view));
     return view;
 }
 

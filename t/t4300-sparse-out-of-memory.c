@@ -105,7 +105,7 @@ static void lookup_script(twin *t, size_t variant)
 
     (void)variant;
     make_untidy(t);
-    TWIN_CALL(t, gpusparse_get_view(t->map, GPUSPARSE_VIEW_VERSION, &view));
+    TWIN_CALL(t, gpusparse_map_view(t->map, GPUSPARSE_VIEW_VERSION, &view));
     twin_check_all(t);
 }
 

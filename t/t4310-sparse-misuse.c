@@ -54,7 +54,7 @@ static void every_call_fails(gpusparse_map *map, gpuvec_vector *keys, const gpuv
     FAILS(gpusparse_map_set_reducer(map, "v", "max"));
     FAILS(gpusparse_map_set_mask(map, "v", NULL));
     FAILS(gpusparse_map_set_background(map, "v", &value));
-    FAILS(gpusparse_map_get_background(map, "v", &value));
+    FAILS(gpusparse_map_background(map, "v", &value));
     FAILS(gpusparse_map_reserve(map, 1, 1));
     FAILS(gpusparse_map_trim(map));
     FAILS(gpusparse_map_bytes(map, &count));
@@ -82,13 +82,13 @@ static void every_call_fails(gpusparse_map *map, gpuvec_vector *keys, const gpuv
     FAILS(gpusparse_rekey(map, keys));
     FAILS(gpusparse_truncate(map, 0));
     FAILS(gpusparse_clear(map));
-    FAILS(gpusparse_get_view(map, VERSION, &entries));
-    FAILS(gpusparse_get_column_view(map, "v", VERSION, &column));
+    FAILS(gpusparse_map_view(map, VERSION, &entries));
+    FAILS(gpusparse_map_column_view(map, "v", VERSION, &column));
     FAILS(gpusparse_open_pool(map, 1, VERSION, &pool));
     FAILS(gpusparse_pool_column(map, "v", &buffer));
 #undef FAILS
     CHECK_INT(gpusparse_map_swap(map, map), status);
-    CHECK_INT(gpusparse_map_copy(map, gpuvec_vector_context(keys), &copy), status);
+    CHECK_INT(gpusparse_map_clone(map, gpuvec_vector_context(keys), &copy), status);
     CHECK(copy == NULL);
 }
 
@@ -126,9 +126,9 @@ static void null_arguments(gpuvec_context *ctx)
     REFUSED(gpusparse_map_set_reducer(map, NULL, "sum"), "column");
     REFUSED(gpusparse_map_set_reducer(map, "v", NULL), "reducer");
     REFUSED(gpusparse_map_set_background(map, "v", NULL), "value");
-    REFUSED(gpusparse_map_get_background(map, "v", NULL), "value");
-    REFUSED(gpusparse_map_copy(map, NULL, &made), "ctx");
-    REFUSED(gpusparse_map_copy(map, ctx, NULL), "copy");
+    REFUSED(gpusparse_map_background(map, "v", NULL), "value");
+    REFUSED(gpusparse_map_clone(map, NULL, &made), "ctx");
+    REFUSED(gpusparse_map_clone(map, ctx, NULL), "copy");
     REFUSED(gpusparse_map_swap(map, NULL), "b");
     REFUSED(gpusparse_map_bytes(map, NULL), "bytes");
     REFUSED(gpusparse_insert(map, NULL, NULL, 0), "keys");
@@ -154,8 +154,8 @@ static void null_arguments(gpuvec_context *ctx)
     REFUSED(gpusparse_load(map, NULL, NULL, 0), "keys");
     REFUSED(gpusparse_load(map, keys, NULL, 1), "values");
     REFUSED(gpusparse_rekey(map, NULL), "keys");
-    REFUSED(gpusparse_get_view(map, VERSION, NULL), "view");
-    REFUSED(gpusparse_get_column_view(map, "v", VERSION, NULL), "view");
+    REFUSED(gpusparse_map_view(map, VERSION, NULL), "view");
+    REFUSED(gpusparse_map_column_view(map, "v", VERSION, NULL), "view");
     REFUSED(gpusparse_open_pool(map, 1, VERSION, NULL), "pool");
     check_unchanged_and_free(ctx, map);
 }
@@ -190,7 +190,7 @@ static void bad_columns(gpuvec_context *ctx)
     REFUSED(gpusparse_get(map, I64(1), "mass", I32(0)), "mass");
     REFUSED(gpusparse_get_one(map, &value, "mass", &value, NULL), "mass");
     REFUSED(gpusparse_export(map, "mass", 0, 1, &value), "mass");
-    REFUSED(gpusparse_get_column_view(map, "mass", VERSION, &column), "mass");
+    REFUSED(gpusparse_map_column_view(map, "mass", VERSION, &column), "mass");
     check_unchanged_and_free(ctx, map);
     gpusparse_map_free(idle);
 }

@@ -95,7 +95,7 @@ static void copy_outlives_its_source(gpuvec_context *ctx)
     handles h = make_handles(&book);
     gpusparse_map *copy;
 
-    CHECK_OK(ctx, gpusparse_map_copy(h.map, ctx, &copy));
+    CHECK_OK(ctx, gpusparse_map_clone(h.map, ctx, &copy));
     for (size_t which = 0; which < HANDLES; which++)
         free_handle(&h, which);
     CHECK_INT(book.live_blocks, 0);

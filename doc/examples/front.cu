@@ -165,9 +165,9 @@ void advance(gpusparse_map *map)
     gpusparse_pool pool;
     void *burning, *age;
 
-    check(gpusparse_get_view(map, GPUSPARSE_VIEW_VERSION, &now.blocks));
-    check(gpusparse_get_column_view(map, "burning", GPUSPARSE_VIEW_VERSION, &now.burning));
-    check(gpusparse_get_column_view(map, "age", GPUSPARSE_VIEW_VERSION, &now.age));
+    check(gpusparse_map_view(map, GPUSPARSE_VIEW_VERSION, &now.blocks));
+    check(gpusparse_map_column_view(map, "burning", GPUSPARSE_VIEW_VERSION, &now.burning));
+    check(gpusparse_map_column_view(map, "age", GPUSPARSE_VIEW_VERSION, &now.age));
 
     const unsigned slots = unsigned(gpusparse::slots(now.blocks));
 

@@ -298,8 +298,7 @@ gpuvec_status gpusparse_map_set_background(gpusparse_map *map, const char *colum
     return GPUVEC_OK;
 }
 
-gpuvec_status gpusparse_map_get_background(const gpusparse_map *map, const char *column,
-                                           void *value)
+gpuvec_status gpusparse_map_background(const gpusparse_map *map, const char *column, void *value)
 {
     gsp_column *found = NULL;
     element background = {.u64 = 0};

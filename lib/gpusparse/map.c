@@ -134,7 +134,7 @@ static gpuvec_status copy_map(gpusparse_map *map, const gpusparse_map *source)
     return status == GPUVEC_OK ? gsp_set_head(map, source->head) : status;
 }
 
-gpuvec_status gpusparse_map_copy(gpusparse_map *source, gpuvec_context *ctx, gpusparse_map **copy)
+gpuvec_status gpusparse_map_clone(gpusparse_map *source, gpuvec_context *ctx, gpusparse_map **copy)
 {
     gpusparse_map *map = NULL;
     gpuvec_status status;
@@ -182,7 +182,8 @@ gpuvec_status gpusparse_map_swap(gpusparse_map *a, gpusparse_map *b)
     return GPUVEC_OK;
 }
 
-static gpuvec_status resize_store(gpusparse_map *map, size_t rows)
+/* The move outdates views, so it comes after both allocations. */
+static gpuvec_status resize_store(gpusparse_map *map, size_t rows, size_t spare_rows)
 {
     gsp_block block = {0};
     gpuvec_status status = gsp_settle(map);
@@ -190,7 +191,9 @@ static gpuvec_status resize_store(gpusparse_map *map, size_t rows)
     if (status != GPUVEC_OK)
         return status;
     gsp_free_block(&map->spare);
-    if (rows)
+    if (spare_rows)
+        status = gsp_prepare_block(map, &map->spare, spare_rows);
+    if (status == GPUVEC_OK && rows)
         status = gsp_new_block(map, rows, &block);
     return status == GPUVEC_OK ? gsp_move_store(map, block) : status;
 }
@@ -206,8 +209,8 @@ gpuvec_status gpusparse_map_reserve(gpusparse_map *map, size_t entries, size_t i
     if (status == GPUVEC_OK && !map->pool_is_open && items > map->queues[GSP_QUEUED].table.capacity)
         status = gsp_resize_queue(map, &map->queues[GSP_QUEUED], items);
     if (status == GPUVEC_OK && entries && !gsp_has_room(&map->store, entries))
-        status = resize_store(map, gsp_roomy(gsp_max(entries, gsp_size(map))));
-    if (status == GPUVEC_OK && entries)
+        status = resize_store(map, gsp_roomy(gsp_max(entries, gsp_size(map))), entries);
+    else if (status == GPUVEC_OK && entries)
         status = gsp_prepare_block(map, &map->spare, entries);
     if (status == GPUVEC_OK)
         gsp_outdate_views(map);
@@ -227,7 +230,7 @@ gpuvec_status gpusparse_map_trim(gpusparse_map *map)
         status = gsp_resize_queue(map, queue, queue->count);
     if (status == GPUVEC_OK &&
         (!map->head || map->store.table.capacity > gsp_capacity_for(gsp_roomy(gsp_size(map)))))
-        status = resize_store(map, gsp_roomy(gsp_size(map)));
+        status = resize_store(map, gsp_roomy(gsp_size(map)), 0);
     if (status != GPUVEC_OK)
         return status;
     if (!map->queues[GSP_BUFFERED].count)

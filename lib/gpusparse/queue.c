@@ -236,10 +236,22 @@ static gpuvec_status queue_batch(gpusparse_map *map, const gpuvec_vector *keys,
     return status;
 }
 
+static gpuvec_status enter_with_batch(const gpusparse_map *map, const gpuvec_vector *keys)
+{
+    gpuvec_status status = gsp_enter(map);
+
+    if (status == GPUVEC_OK)
+        status = gsp_check_vector(map, keys, "keys", map->key_type, GPUVEC_ACCESS_READ);
+    if (status != GPUVEC_OK)
+        return status;
+    return gsp_check_items(map, map->queues[GSP_QUEUED].count + map->queues[GSP_BUFFERED].count,
+                           gpuvec_vector_length(keys), "keys");
+}
+
 gpuvec_status gpusparse_insert(gpusparse_map *map, const gpuvec_vector *keys,
                                gpuvec_vector *const *values, size_t count)
 {
-    gpuvec_status status = gsp_enter_with_keys(map, keys);
+    gpuvec_status status = enter_with_batch(map, keys);
 
     /* A refused insert must not close the pool. */
     if (status == GPUVEC_OK && map->pool_is_open)
@@ -249,7 +261,7 @@ gpuvec_status gpusparse_insert(gpusparse_map *map, const gpuvec_vector *keys,
 
 gpuvec_status gpusparse_remove(gpusparse_map *map, const gpuvec_vector *keys)
 {
-    const gpuvec_status status = gsp_enter_with_keys(map, keys);
+    const gpuvec_status status = enter_with_batch(map, keys);
 
     return status == GPUVEC_OK ? queue_batch(map, keys, NULL, 0, GPUSPARSE_REMOVE) : status;
 }

@@ -42,7 +42,7 @@ gpuvec_status gpusparse_column(gpusparse_map *map, const char *column, gpuvec_ve
     return status == GPUVEC_OK ? vector_of(map, found, view) : status;
 }
 
-gpuvec_status gpusparse_get_view(const gpusparse_map *map, uint32_t version, gpusparse_view *view)
+gpuvec_status gpusparse_map_view(const gpusparse_map *map, uint32_t version, gpusparse_view *view)
 {
     gpuvec_status status = gsp_enter(map);
 
@@ -55,7 +55,7 @@ gpuvec_status gpusparse_get_view(const gpusparse_map *map, uint32_t version, gpu
     return status;
 }
 
-gpuvec_status gpusparse_get_column_view(gpusparse_map *map, const char *column, uint32_t version,
+gpuvec_status gpusparse_map_column_view(gpusparse_map *map, const char *column, uint32_t version,
                                         gpusparse_column_view *view)
 {
     gsp_column *found = NULL;
@@ -73,7 +73,7 @@ gpuvec_status gpusparse_get_column_view(gpusparse_map *map, const char *column, 
         .width = found->width,
         .type = found->type,
     };
-    return gpusparse_map_get_background(map, column, &view->background);
+    return gpusparse_map_background(map, column, &view->background);
 }
 
 static gpuvec_status export_values(const gpusparse_map *map, const gsp_column *column, size_t first,

@@ -127,8 +127,8 @@ void twin_round_trip(twin *t, gpuvec_context *other)
     gpusparse_map *away;
     gpusparse_map *back;
 
-    TWIN_CALL(t, gpusparse_map_copy(t->map, other, &away));
-    TWIN_CALL(t, gpusparse_map_copy(away, t->ctx, &back));
+    TWIN_CALL(t, gpusparse_map_clone(t->map, other, &away));
+    TWIN_CALL(t, gpusparse_map_clone(away, t->ctx, &back));
     if (back) {
         const gsp_tuning tuning = *gpusparse_private_tuning(t->map);
 
