@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Checks DLPack, .npy and .mat against NumPy, SciPy and PyTorch, and prints TAP."""
 
+from __future__ import annotations
+
 import contextlib
 import ctypes
 import gc
@@ -11,11 +13,19 @@ import os
 import sys
 import traceback
 import weakref
+from collections.abc import Callable, Iterator
 from ctypes import byref, c_double, c_size_t, c_void_p
+from functools import partial
+from typing import Any
 
 import formula
 import numpy as np
 from formula import Context, lib, python
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Dtype = np.dtype[Any]
+Device = tuple[int, int]
 
 # In the order of gpuvec_type.
 TYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()]
@@ -37,20 +47,20 @@ class MissingGpu(Missing):
 
 
 class FirstGpu:
-    def __dlpack_device__(self):
+    def __dlpack_device__(self) -> Device:
         return formula.DLPACK_CUDA, 0
 
 
 class Lent:
     """A vector, as Python's array libraries ask for one."""
 
-    def __init__(self, ctx, vector, device=(1, 0)):
+    def __init__(self, ctx: Context, vector: c_void_p, device: Device = (1, 0)) -> None:
         self.ctx, self.vector, self.device = ctx, vector, device
 
-    def __dlpack_device__(self):
+    def __dlpack_device__(self) -> Device:
         return self.device
 
-    def __dlpack__(self, stream=None, max_version=None, **_):
+    def __dlpack__(self, stream: int | None = None, max_version: object = None, **_: object) -> Any:
         versioned = max_version is not None
         lend = lib.gpuvec_vector_to_dlpack if versioned else lib.gpuvec_vector_to_dlpack_legacy
         tensor = c_void_p()
@@ -58,21 +68,25 @@ class Lent:
         return python.PyCapsule_New(tensor, CAPSULE_NAMES[versioned], None)
 
 
-def module(name):
+def module(name: str) -> Any:
     try:
         return importlib.import_module(name)
     except ImportError:
         raise Missing(f"no {name}") from None
 
 
-def gpu():
+def gpu() -> Context:
     try:
         return Context(FirstGpu())
     except RuntimeError:
         raise MissingGpu("no GPU") from None
 
 
-def cuda_torch():
+def on_gpu(case: Callable[[Context], None]) -> None:
+    case(gpu())
+
+
+def cuda_torch() -> Any:
     gpu()
     torch = module("torch")
     if not torch.cuda.is_available():
@@ -80,7 +94,7 @@ def cuda_torch():
     return torch
 
 
-def sample(dtype, shape):
+def sample(dtype: Dtype, shape: int | tuple[int, ...]) -> Array:
     count = int(np.prod(shape))
     data = np.random.default_rng(count).bytes(count * dtype.itemsize)
     values = np.frombuffer(data, np.uint8) > 127 if dtype == bool else np.frombuffer(data, dtype)
@@ -88,12 +102,12 @@ def sample(dtype, shape):
     return (np.nan_to_num(values) if dtype.kind == "f" else values.copy()).reshape(shape)
 
 
-def same(got, want):
+def same(got: Array, want: Array) -> None:
     assert (got.dtype, got.shape) == (want.dtype, want.shape), (got.dtype, got.shape, want.shape)
     assert got.tobytes() == want.tobytes(), (got, want)
 
 
-def refuses(words, call, *arguments, **keywords):
+def refuses(words: str, call: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
     try:
         call(*arguments, **keywords)
     except RuntimeError as error:
@@ -103,7 +117,7 @@ def refuses(words, call, *arguments, **keywords):
 
 
 @contextlib.contextmanager
-def vector_of(ctx, array):
+def vector_of(ctx: Context, array: Array) -> Iterator[c_void_p]:
     vector, length = c_void_p(), c_size_t(array.size)
     ctx.check(lib.gpuvec_vector_new(ctx.handle, TYPES.index(array.dtype), length, byref(vector)))
     ctx.check(lib.gpuvec_vector_write(vector, c_size_t(0), length, array.tobytes()))
@@ -111,7 +125,7 @@ def vector_of(ctx, array):
     lib.gpuvec_vector_free(vector)
 
 
-def load(ctx, path):
+def load(ctx: Context, path: str) -> Array:
     vector = c_void_p()
     ctx.check(lib.gpuvec_vector_load_npy(ctx.handle, path.encode(), byref(vector)))
     array = np.empty(lib.gpuvec_vector_length(vector), TYPES[lib.gpuvec_vector_type(vector)])
@@ -120,28 +134,28 @@ def load(ctx, path):
     return array
 
 
-def numpy_loads_our_files(ctx):
+def numpy_loads_our_files(ctx: Context) -> None:
     for dtype, length in itertools.product(TYPES, (0, 1, 1001)):
         with vector_of(ctx, sample(dtype, length)) as vector:
             ctx.check(lib.gpuvec_vector_save_npy(vector, b"a.npy"))
         same(np.load("a.npy"), sample(dtype, length))
 
 
-def we_load_numpy_files(ctx):
+def we_load_numpy_files(ctx: Context) -> None:
     shapes = (), (0,), (7,), (3, 5), (2, 0, 3), (2, 1, 3, 4)
     for dtype, shape, ends, order in itertools.product(TYPES, shapes, "<>", "CF"):
         array = sample(dtype, shape)
         for version in (1, 2, 3):
             with open("a.npy", "wb") as file:
                 stored = array.astype(dtype.newbyteorder(ends), order=order)
-                np.lib.format.write_array(file, stored, (version, 0))
+                module("numpy.lib.format").write_array(file, stored, (version, 0))
             same(load(ctx, "a.npy"), array.ravel())
     large = sample(TYPES[3], (1100, 1001))
     np.save("a.npy", large.astype(">i4").T)
     same(load(ctx, "a.npy"), large.T.ravel())
 
 
-def we_refuse_other_numpy_files(ctx):
+def we_refuse_other_numpy_files(ctx: Context) -> None:
     for dtype, words in (("f2", "f2'"), ("c8", "c8'"), ("U3", "U3'"), ("O", "'|O'"),
                          ("M8[s]", "M8[s]'"), ("i4,f4", "records")):
         np.save("a.npy", np.zeros(2, dtype))
@@ -150,13 +164,13 @@ def we_refuse_other_numpy_files(ctx):
     refuses(".npz", load, ctx, "a.npz")
 
 
-def read_mat(name, dtype):
+def read_mat(name: str, dtype: Dtype) -> Array:
     array = module("scipy.io").loadmat("a.mat", mat_dtype=True)[name]
     assert array.size == 0 or array.dtype == dtype, array.dtype
-    return array.astype(dtype)
+    return np.asarray(array, dtype)
 
 
-def scipy_loads_our_vectors(ctx):
+def scipy_loads_our_vectors(ctx: Context) -> None:
     for dtype, (length, name) in itertools.product(TYPES, ((0, "x"), (1, "eight_ch"),
                                                            (13, "N" * 63))):
         with vector_of(ctx, sample(dtype, length)) as vector:
@@ -165,7 +179,7 @@ def scipy_loads_our_vectors(ctx):
         assert os.path.getsize("a.mat") % 8 == 0
 
 
-def scipy_loads_our_matrices(ctx):
+def scipy_loads_our_matrices(ctx: Context) -> None:
     shapes = (3, 5, 0), (3, 5, 2), (1, 4, 3), (4, 1, 3), (0, 4, 1)
     cases = [*itertools.product(TYPES, shapes), (TYPES[-1], (701, 900, 4))]
     for (dtype, (lines, width, padding)), column_major in itertools.product(cases, (0, 1)):
@@ -179,7 +193,7 @@ def scipy_loads_our_matrices(ctx):
         same(read_mat("M", dtype), want)
 
 
-def formulas_run_in_place_on_numpy_arrays():
+def formulas_run_in_place_on_numpy_arrays() -> None:
     for dtype in DLPACK_TYPES:
         x, y = sample(dtype, (4, 5)), np.zeros(61, dtype)
         cpu.eval("y = x", x=x, y=y[1::3])
@@ -190,7 +204,7 @@ def formulas_run_in_place_on_numpy_arrays():
     refuses("type code", cpu.eval, "x = 1", x=np.zeros(3, np.float16))
 
 
-def a_borrowed_array_lives_as_long_as_its_vector():
+def a_borrowed_array_lives_as_long_as_its_vector() -> None:
     array = np.zeros(5)
     alive, vector = weakref.ref(array), cpu.borrow(array)
     del array
@@ -200,7 +214,7 @@ def a_borrowed_array_lives_as_long_as_its_vector():
     assert alive() is None
 
 
-def numpy_takes_our_vectors():
+def numpy_takes_our_vectors() -> None:
     for dtype in DLPACK_TYPES:
         with vector_of(cpu, np.zeros(9, dtype)) as vector:
             array = np.from_dlpack(Lent(cpu, vector))
@@ -208,7 +222,7 @@ def numpy_takes_our_vectors():
         same(array, sample(dtype, 9))
 
 
-def read_only_goes_both_ways():
+def read_only_goes_both_ways() -> None:
     if NUMPY_VERSION < (2, 1):
         raise Missing("no NumPy 2.1")
     array = np.arange(3.0)
@@ -219,22 +233,22 @@ def read_only_goes_both_ways():
     lib.gpuvec_vector_free(vector)
 
 
-def example_output():
+def example_output() -> list[str]:
     with contextlib.redirect_stdout(io.StringIO()) as output:
         formula.main()
     return output.getvalue().splitlines()
 
 
-def the_example_runs_on_numpy():
+def the_example_runs_on_numpy() -> None:
     assert example_output()[0] == "numpy: y = [1.0, 1.5, 2.0, 2.5], total = 7.0"
 
 
-def the_example_runs_on_pytorch():
+def the_example_runs_on_pytorch() -> None:
     cuda_torch()
     assert example_output()[1] == "torch: y = [1.0, 1.5, 2.0, 2.5], total = 7.0"
 
 
-def pytorch_and_we_wait_for_each_other():
+def pytorch_and_we_wait_for_each_other() -> None:
     torch, ctx, total, n = cuda_torch(), gpu(), c_double(), 1 << 26
     with torch.cuda.stream(torch.cuda.Stream()):
         x = torch.zeros(n, device="cuda")
@@ -252,7 +266,7 @@ def pytorch_and_we_wait_for_each_other():
         lib.gpuvec_vector_free(vector)
 
 
-def report(number, title, run):
+def report(number: int, title: str, run: Callable[[], None]) -> bool:
     title = title.replace("_", " ")
     try:
         run()
@@ -269,13 +283,13 @@ def report(number, title, run):
     return True
 
 
-def main():
+def main() -> int:
     os.chdir(sys.argv[1])
-    cases = []
+    cases: list[tuple[str, Callable[[], None]]] = []
     for case in (numpy_loads_our_files, we_load_numpy_files, we_refuse_other_numpy_files,
                  scipy_loads_our_vectors, scipy_loads_our_matrices):
-        cases.append((f"cpu: {case.__name__}", lambda case=case: case(cpu)))
-        cases.append((f"cuda: {case.__name__}", lambda case=case: case(gpu())))
+        cases.append((f"cpu: {case.__name__}", partial(case, cpu)))
+        cases.append((f"cuda: {case.__name__}", partial(on_gpu, case)))
     cases += [(case.__name__, case) for case in (
         formulas_run_in_place_on_numpy_arrays, a_borrowed_array_lives_as_long_as_its_vector,
         numpy_takes_our_vectors, read_only_goes_both_ways, the_example_runs_on_numpy,
