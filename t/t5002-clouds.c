@@ -54,6 +54,7 @@ static void reads_xyz(gpuvec_context *ctx)
         GIVES("//X,Y,Z\n0.5,-1,2\n3,4,5\n", POINTS),
         GIVES("0,5 -1,0 2,0\n3,0 4,0 5,0\n", POINTS),
         GIVES("Z [m];Y [m];X [m]\n2;-1;0,5\n5;4;3\n", POINTS),
+        NOTED("//id,X,Y,Z\n1,.5,-1,2\n2,3,4,5\n", POINTS, "line 1: this comment is taken"),
         NOTED("id x y z\n7 .5 -1 2\n8 3 4 5\n", POINTS, "column 'id' is not used"),
         NOTED(".5 -1 2 255 0 0\n3 4 5 0 0 255\n", POINTS, "the first 3 of 6 fields"),
         REFUSED("", "the file holds no points"),

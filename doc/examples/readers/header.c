@@ -157,6 +157,33 @@ static bool next_header_row(text_table *table, const table_column *wanted, size_
     return true;
 }
 
+/*
+ * numpy.savetxt and CloudCompare write the header as a comment. To tell it from prose, it must have
+ * as many fields as the row below; and it counts only where the usual order will not do. On success
+ * it is the current row.
+ */
+static bool find_header_in_comment(text_table *table, const table_column *wanted, size_t count)
+{
+    const size_t fields = table->count;
+    span names = table->comment;
+    bool matters = fields > count;
+
+    for (const char *c = names.start; c != names.end; c++)
+        if (*c == '"' || *c == ':')
+            return false;
+    while (names.start != names.end && strchr("#%/ \t", *names.start))
+        names.start++;
+    if (names.start == names.end || !table_split(table, names) || table->count != fields ||
+        has_numbers(table) || !names_all_required(table, wanted, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const size_t position = find_name(table, &wanted[i], 0);
+
+        matters |= position != TABLE_ABSENT && position != i;
+    }
+    return matters;
+}
+
 bool table_find_columns(text_table *table, const table_column *wanted, size_t count,
                         size_t *positions)
 {
@@ -177,8 +204,14 @@ bool table_find_columns(text_table *table, const table_column *wanted, size_t co
     for (size_t i = 0; i < count; i++)
         positions[i] = i;
     text->place = start;
+    table->comment = span_of("");
     if (table_next_row(table) && !has_numbers(table))
         return skip_unknown_header(table, wanted, count);
+    if (find_header_in_comment(table, wanted, count)) {
+        text->place = table->after_comment;
+        text_note(text, "this comment is taken as the header");
+        return use_names(table, wanted, count, positions);
+    }
     text->place = start;
     return true;
 }

@@ -134,9 +134,11 @@ static const char *find_field_end(span rest, char separator)
     return quoted ? NULL : rest.start;
 }
 
-static bool split(text_table *table, span rest)
+bool table_split(text_table *table, span line)
 {
-    table->separator = find_separator(table, rest);
+    span rest = line;
+
+    table->separator = find_separator(table, line);
     table->count = 0;
     while (rest.start < rest.end) {
         span field = table->separator == ' ' ? span_trim(rest) : rest;
@@ -157,12 +159,16 @@ bool table_next_row(text_table *table)
 {
     span line;
 
-    while (text_next_line(table->text, &line) && split(table, without_comment(line))) {
+    while (text_next_line(table->text, &line) && table_split(table, without_comment(line))) {
         if (table->header_count && table->count > table->header_count)
             return text_fail(table->text, "%zu fields, but the header names %zu", table->count,
                              table->header_count);
         if (table->count > 0)
             return true;
+        if (starts_comment(span_trim(line))) {
+            table->comment = span_trim(line);
+            table->after_comment = table->text->place;
+        }
     }
     return false;
 }

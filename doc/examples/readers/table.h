@@ -17,6 +17,8 @@ typedef struct text_table {
     char separator;       /* the current row's: ',', ';', a tab, or ' ' for any run of blanks */
     char fixed_separator; /* a header's, which then holds for each row that has it; else 0 */
     size_t header_count;  /* the columns of a header with known names; else 0 */
+    span comment;         /* the last comment line that was skipped, and the place after it */
+    text_place after_comment;
     decimal_marks marks;
 } text_table;
 
@@ -35,9 +37,11 @@ bool table_close(text_table *table);
 /* Skips comments and empty rows, and drops a row's empty fields at the end. False at the end of the
  * text, and after any failure. */
 bool table_next_row(text_table *table);
+/* Makes a line the current row. */
+bool table_split(text_table *table, span line);
 
 /* Reads past any title and header, and gives the position of each wanted column: by its name where
- * a header names all the required ones, and otherwise in order. */
+ * a header, or a comment in its place, names all the required ones, and otherwise in order. */
 bool table_find_columns(text_table *table, const table_column *wanted, size_t count,
                         size_t *positions);
 
