@@ -127,9 +127,15 @@ static void threads_and_simd_can_be_capped(gpuvec_context *unused)
     gpuvec_options *options = tap_options();
     cpu_set_t allowed;
     cpu_set_t one;
+    gpuvec_context *first;
+    char level[16];
 
     (void)unused;
-    check_with("GPUVEC_SIMD", "generic", options, GPUVEC_OK, "generic");
+    CHECK_OK(NULL, gpuvec_context_new(options, &first));
+    snprintf(level, sizeof level, "%s", strrchr(gpuvec_context_description(first), ' '));
+    gpuvec_context_free(first);
+    /* The first context decides, so that transcendental functions never vary in a process. */
+    check_with("GPUVEC_SIMD", "generic", options, GPUVEC_OK, level);
     check_with("GPUVEC_SIMD", "mmx", options, GPUVEC_ERROR_ARGUMENT, "GPUVEC_SIMD");
     check_with("OMP_NUM_THREADS", "5", options, GPUVEC_OK, "(5 threads");
     check_with("OMP_NUM_THREADS", "3,2", options, GPUVEC_OK, "(3 threads");

@@ -66,9 +66,9 @@ static void a_new_length_outdates_views(gpuvec_context *ctx)
     CHECK_OK(ctx, GPUVEC_EVAL(ctx, "head += 1", head));
     CHECK_OK(ctx, gpuvec_vector_resize(x, 9));
     CHECK_OK(ctx, gpuvec_vector_resize(x, 10));
-    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "head += 1", head), outdated, "'head'");
-    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "x[:2] = lazy", x, lazy), outdated, "'lazy'");
-    CHECK_FAILS(ctx, GPUVEC_LAZY(ctx, &made, "head", head), outdated, "'head'");
+    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "head += 1", head), outdated, "head is an outdated");
+    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "x[:2] = lazy", x, lazy), outdated, "lazy is an outdated");
+    CHECK_FAILS(ctx, GPUVEC_LAZY(ctx, &made, "head", head), outdated, "head is an outdated");
     CHECK_FAILS(ctx, gpuvec_vector_get(nested, 0, &one), outdated, "");
     CHECK_FAILS(ctx, gpuvec_vector_set(head, 0, &one), outdated, "");
     CHECK_FAILS(ctx, gpuvec_vector_data(head, &data), outdated, "");
@@ -83,7 +83,8 @@ static void growth_outdates_views(gpuvec_context *ctx)
     gpuvec_vector *none = view_of(y, 0, 0, 1);
 
     CHECK_OK(ctx, GPUVEC_EVAL(ctx, "y = iota(3)", y));
-    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "none = 1", none), GPUVEC_ERROR_OUTDATED, "'none'");
+    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "none = 1", none), GPUVEC_ERROR_OUTDATED,
+                "none is an outdated");
 }
 
 static void views_follow_the_memory_through_a_swap(gpuvec_context *ctx)
@@ -97,7 +98,8 @@ static void views_follow_the_memory_through_a_swap(gpuvec_context *ctx)
     CHECK_OK(ctx, GPUVEC_EVAL(ctx, "b *= 2", b));
     CHECK_VALUES(tail, int32_t, 16, 18);
     CHECK_OK(ctx, gpuvec_vector_clear(b));
-    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "tail = 0", tail), GPUVEC_ERROR_OUTDATED, "'tail'");
+    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "tail = 0", tail), GPUVEC_ERROR_OUTDATED,
+                "tail is an outdated");
 }
 
 static void wrapped_memory_of_another_type_still_overlaps(gpuvec_context *ctx)

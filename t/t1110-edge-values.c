@@ -190,35 +190,12 @@ static void numbers_on_the_host(gpuvec_context *ctx)
     }
 }
 
-static void every_simd_level(gpuvec_context *unused)
-{
-    static const char *const levels[] = {"generic", "avx2", "avx512"};
-    gpuvec_options *options = tap_options();
-
-    (void)unused;
-    for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        gpuvec_context *ctx;
-
-        setenv("GPUVEC_SIMD", levels[i], 1);
-        if (!CHECK_OK(NULL, gpuvec_context_new(options, &ctx)))
-            break;
-        if (strstr(gpuvec_context_description(ctx), levels[i]))
-            vectors_of_each_type(ctx);
-        else
-            tap_note("this processor lacks %s", levels[i]);
-        gpuvec_context_free(ctx);
-    }
-    unsetenv("GPUVEC_SIMD");
-    gpuvec_options_free(options);
-}
-
 int main(void)
 {
     static const tap_case cases[] = {
         {"vectors of each type", vectors_of_each_type, TAP_EVERYWHERE},
         {"vectors of mixed types", vectors_of_mixed_types, TAP_EVERYWHERE},
         {"numbers that the host knows", numbers_on_the_host, TAP_CPU},
-        {"every SIMD level gives the same bits", every_simd_level, TAP_ONCE},
     };
 
     return TAP_RUN(cases);

@@ -71,7 +71,7 @@ static void what_is_not_selected_cannot_fail(gpuvec_context *ctx)
         {STRAY, "y[:2] = x[i][::2]", "y: 11 12 5"},
         {STRAY, "y = y[0] == 0 ? sum(x[i]) : 1", "y: 1 1 1"},
         {STRAY "; z: lazy x[i]", "y = i < 5 ? z : 0", "y: 11 0 12"},
-        {STRAY, "y = i < 5 ? bit(x, i * 40) : 3", "y: 1 3 0"},
+        {STRAY, "y = i < 5 ? bit(x, i * 32) : 3", "y: 1 3 0"},
     };
 
     CHECK_ANSWERS(ctx, rows);

@@ -175,23 +175,6 @@ static void within_bounds_and_the_same_in_tails(gpuvec_context *ctx)
     gpuvec_options_free(options);
 }
 
-static void at_lower_simd_levels(gpuvec_context *unused)
-{
-    gpuvec_options *options = tap_options();
-
-    (void)unused;
-    for (int level = 0; level < 2; level++) {
-        gpuvec_context *ctx;
-
-        setenv("GPUVEC_SIMD", level ? "avx2" : "generic", 1);
-        if (CHECK_OK(NULL, gpuvec_context_new(options, &ctx)))
-            within_bounds_and_the_same_in_tails(ctx);
-        gpuvec_context_free(ctx);
-    }
-    unsetenv("GPUVEC_SIMD");
-    gpuvec_options_free(options);
-}
-
 static void numbers_give_what_vectors_give(gpuvec_context *ctx)
 {
     gpuvec_vector *x = tap_vector(ctx, GPUVEC_F64, 100, NULL);
@@ -216,7 +199,7 @@ int main(void)
     static const tap_case cases[] = {
         {"each is within its bound, and the same in a loop's tail",
          within_bounds_and_the_same_in_tails, TAP_EVERYWHERE},
-        {"so it is at lower SIMD levels", at_lower_simd_levels, TAP_ONCE},
+
         {"a number gives what a vector of it gives", numbers_give_what_vectors_give,
          TAP_EVERYWHERE},
     };

@@ -43,7 +43,7 @@ static void null_handles(gpuvec_context *ctx)
     REFUSED(NULL, gpuvec_vector_clear(NULL), "vector");
     REFUSED(NULL, gpuvec_vector_swap(NULL, NULL), "NULL");
     REFUSED(NULL, gpuvec_vector_copy(NULL, NULL), "target");
-    REFUSED(ctx, gpuvec_vector_swap(x, NULL), "'b'");
+    REFUSED(ctx, gpuvec_vector_swap(x, NULL), "b is NULL");
     REFUSED(ctx, gpuvec_vector_copy(x, NULL), "source");
 
     gpuvec_vector_free(NULL);
@@ -77,8 +77,8 @@ static void null_pointers(gpuvec_context *ctx)
     REFUSED(ctx, gpuvec_eval(ctx, "x = 1", NULL, 1), "args");
     REFUSED(ctx, GPUVEC_LAZY(ctx, NULL, "x", x), "lazy");
     REFUSED(ctx, GPUVEC_EXPLAIN(ctx, NULL, "x = 1", x), "report");
-    REFUSED(ctx, GPUVEC_EVAL(ctx, "missing = 1", missing), "'missing'");
-    REFUSED(ctx, GPUVEC_EVAL(ctx, "nowhere = 1", nowhere), "'nowhere'");
+    REFUSED(ctx, GPUVEC_EVAL(ctx, "missing = 1", missing), "missing is NULL");
+    REFUSED(ctx, GPUVEC_EVAL(ctx, "nowhere = 1", nowhere), "nowhere is NULL");
     REFUSED(ctx, GPUVEC_EVAL(ctx, "x = 1", GPUVEC_AS(NULL, x)), "name");
 }
 
@@ -97,18 +97,22 @@ static void bad_arguments_of_a_known_formula(gpuvec_context *ctx)
         size_t place;
         gpuvec_arg arg;
         const char *words;
+        bool in_the_text; /* a mistake in the formula, whose names these are */
     } rows[] = {
-        {0, GPUVEC_AS("x", (gpuvec_vector *)NULL), "'x'"},
-        {0, GPUVEC_AS("x", tap_vector(other, GPUVEC_F32, 4, NULL)), "context"},
-        {0, GPUVEC_AS("x", lazy_copy(ctx, x)), "lazy"},
-        {0, GPUVEC_AS(NULL, x), "name"},
-        {0, GPUVEC_AS("", x), "name"},
-        {0, GPUVEC_AS("x y", x), "x y"},
-        {1, GPUVEC_AS("x", 1), "'x'"},
-        {1, {"k", (gpuvec_arg_kind)3, GPUVEC_I32, {.i64 = 1}}, "'k'"},
-        {1, {"k", GPUVEC_ARG_NUMBER, (gpuvec_type)11, {.i64 = 1}}, "'k'"},
-        {2, {"total", GPUVEC_ARG_RESULT, (gpuvec_type)-1, {.result = &total}}, "'total'"},
-        {2, GPUVEC_AS("total", (double *)NULL), "'total'"},
+        {0, GPUVEC_AS("x", (gpuvec_vector *)NULL), "x is NULL", false},
+        {0, GPUVEC_AS("x", tap_vector(other, GPUVEC_F32, 4, NULL)), "context", false},
+        {0, GPUVEC_AS("x", lazy_copy(ctx, x)), "lazy", false},
+        {0, GPUVEC_AS(NULL, x), "name", false},
+        {0, GPUVEC_AS("", x), "name", true},
+        {0, GPUVEC_AS("x y", x), "x y", true},
+        {1, GPUVEC_AS("x", 1), "'x'", true},
+        {1, {"k", (gpuvec_arg_kind)3, GPUVEC_I32, {.i64 = 1}}, "kind of k", false},
+        {1, {"k", GPUVEC_ARG_NUMBER, (gpuvec_type)11, {.i64 = 1}}, "type of k", false},
+        {2,
+         {"total", GPUVEC_ARG_RESULT, (gpuvec_type)-1, {.result = &total}},
+         "type of total",
+         false},
+        {2, GPUVEC_AS("total", (double *)NULL), "total is NULL", false},
     };
 
     for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
@@ -117,7 +121,9 @@ static void bad_arguments_of_a_known_formula(gpuvec_context *ctx)
         CHECK_OK(ctx, gpuvec_eval(ctx, "x += k; total = sum(x)", args, 3));
         CHECK_REAL(total, 4.0 * (double)(i + 1));
         args[rows[i].place] = rows[i].arg;
-        REFUSED(ctx, gpuvec_eval(ctx, "x += k; total = sum(x)", args, 3), rows[i].words);
+        CHECK_FAILS(ctx, gpuvec_eval(ctx, "x += k; total = sum(x)", args, 3),
+                    rows[i].in_the_text ? GPUVEC_ERROR_FORMULA : GPUVEC_ERROR_ARGUMENT,
+                    rows[i].words);
     }
     REFUSED(ctx, gpuvec_vector_swap(x, tap_vector(other, GPUVEC_F32, 4, NULL)), "context");
     gpuvec_context_free(other);
@@ -144,8 +150,8 @@ static void the_wrong_kind_of_vector(gpuvec_context *ctx)
     REFUSED(ctx, gpuvec_vector_resize(view, 1), "own");
     REFUSED(ctx, gpuvec_vector_clear(view), "own");
     REFUSED(ctx, gpuvec_vector_swap(x, view), "own");
-    REFUSED(ctx, gpuvec_vector_swap(lazy, x), "'a'");
-    REFUSED(ctx, GPUVEC_LAZY(ctx, &made, "x + one", x, &one), "'one'");
+    REFUSED(ctx, gpuvec_vector_swap(lazy, x), "a is lazy");
+    REFUSED(ctx, GPUVEC_LAZY(ctx, &made, "x + one", x, &one), "one is a pointer");
     CHECK_FAILS(ctx, GPUVEC_LAZY(ctx, &made, "x = 1", x), GPUVEC_ERROR_FORMULA, "1:3: ");
     CHECK(made == NULL);
     CHECK_OK(ctx, gpuvec_vector_data(x, &data));
@@ -163,8 +169,8 @@ static void ranges_past_the_end(gpuvec_context *ctx)
     TOO_LONG(ctx, gpuvec_vector_read(x, SIZE_MAX, 2, host), "4");
     TOO_LONG(ctx, gpuvec_vector_write(x, 2, SIZE_MAX, host), "4");
     TOO_LONG(ctx, gpuvec_vector_write(x, 1, 4, host), "4");
-    TOO_LONG(ctx, gpuvec_vector_get(x, 4, host), "4");
-    TOO_LONG(ctx, gpuvec_vector_set(x, 4, host), "4");
+    CHECK_FAILS(ctx, gpuvec_vector_get(x, 4, host), GPUVEC_ERROR_INDEX, "index 4");
+    CHECK_FAILS(ctx, gpuvec_vector_set(x, 4, host), GPUVEC_ERROR_INDEX, "index 4");
     TOO_LONG(ctx, gpuvec_vector_read_slice(x, 0, 3, 2, host), "4");
     TOO_LONG(ctx, gpuvec_vector_read_slice(x, 0, 3, (size_t)1 << 63, host), "4");
     TOO_LONG(ctx, gpuvec_vector_view(x, 1, 2, 3, &made), "4");

@@ -127,13 +127,15 @@ gpuvec_status gvec_options_resolve(const gpuvec_options *options, gpuvec_options
 {
     static const char *const backends[] = {"cpu", "cuda", NULL};
     static const char *const jits[] = {"off", "background", "eager", NULL};
-    gpuvec_status status = GPUVEC_OK;
+    static const char *const levels[] = {"generic", "avx2", "avx512", NULL};
     int32_t choice;
+    /* The CPU back end acts on this one, once for the whole process. */
+    gpuvec_status status = read_choice("GPUVEC_SIMD", levels, "generic, avx2 or avx512", &choice);
 
     *resolved = options ? *options : defaults;
     if (resolved->threads == 0)
         resolved->threads = default_threads();
-    if (resolved->backend == GPUVEC_BACKEND_AUTO) {
+    if (status == GPUVEC_OK && resolved->backend == GPUVEC_BACKEND_AUTO) {
         status = read_choice("GPUVEC_BACKEND", backends, "cpu or cuda", &choice);
         resolved->backend = (gpuvec_backend)choice;
     }

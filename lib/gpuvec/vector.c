@@ -186,7 +186,13 @@ gpuvec_status gpuvec_vector_view(const gpuvec_vector *base, size_t first, size_t
         return GPUVEC_LAZY(base->ctx, view, "base[first:end:stride]", base, first, end, stride);
     }
 
-    gpuvec_vector *made = gvec_vector_handle(base->ctx, base->type, length);
+    /* An empty owner has no buffer yet, and its growth must outdate this view too. */
+    if (base->owner && !base->buffer)
+        status = gpuvec_private_buffer_borrow(base->ctx, NULL, NULL, NULL,
+                                              &((gpuvec_vector *)base)->buffer);
+
+    gpuvec_vector *made =
+        status == GPUVEC_OK ? gvec_vector_handle(base->ctx, base->type, length) : NULL;
 
     if (!made)
         return GPUVEC_ERROR_MEMORY;

@@ -64,8 +64,7 @@ gvec_value gvec_lower_input(gvec_planner *planner, uint32_t input)
                               .offset = (int64_t)bound->offset,
                               .columns = meaning->length > 1 ? (int64_t)bound->vector->stride : 0};
 
-        return (gvec_value){gvec_intern(planner, &key), bound->type, false,
-                            GVEC_VECTOR(meaning->length)};
+        return gvec_strong(gvec_intern(planner, &key), bound->type, GVEC_VECTOR(meaning->length));
     }
     if (bound->form == GVEC_INPUT_LAZY &&
         (!meaning->value.node || meaning->as_of != planner->stores)) {
@@ -75,11 +74,11 @@ gvec_value gvec_lower_input(gvec_planner *planner, uint32_t input)
     }
     if (meaning->value.node)
         return meaning->value;
-    return (gvec_value){
+    return gvec_weak_scalar(
         gvec_intern(planner, &(gvec_key){.form = GVEC_NODE_NUMBER,
                                          .kind = gvec_storage_kind(bound->number_type),
                                          .offset = input}),
-        bound->number_type, true, GVEC_SCALAR};
+        bound->number_type);
 }
 
 gvec_operation gvec_operation_of(gvec_operator symbol)
@@ -231,8 +230,8 @@ static __attribute__((noinline)) gvec_value apply_term(gvec_planner *planner, co
     planner->position = term->position;
     switch (term->form) {
     case GVEC_TERM_LITERAL:
-        return (gvec_value){gvec_constant(planner, gvec_storage_kind(term->type), term->literal),
-                            term->type, true, GVEC_SCALAR};
+        return gvec_weak_scalar(
+            gvec_constant(planner, gvec_storage_kind(term->type), term->literal), term->type);
     case GVEC_TERM_TEMPORARY:
         return gvec_read_temporary(planner, term->index);
     case GVEC_TERM_UNARY:

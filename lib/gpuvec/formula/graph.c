@@ -96,8 +96,10 @@ static void inherit(gvec_planner *planner, gvec_node *node)
         node->depth = (uint16_t)gvec_max_u32(node->depth, operand->depth + 1U);
         node->words = gvec_min_u32(node->words + operand->words, MOST_WORDS);
     }
-    if (key->form == GVEC_NODE_REDUCTION || key->form == GVEC_NODE_SEGSUM)
+    if (gvec_is_pending(key)) {
         flags = (flags & GVEC_HAS_BOUND) | GVEC_HAS_REDUCTION;
+        node->words = 0;
+    }
     if (key->form == GVEC_NODE_CONCAT)
         flags |= GVEC_VARIES | GVEC_HAS_CONCAT;
     if (strided && (key->rows || key->columns))

@@ -39,6 +39,8 @@ typedef enum gvec_node_form {
     GVEC_NODE_CONCAT,    /* columns: the first operand's length; rows: the second's */
     GVEC_NODE_REDUCTION, /* of rows x columns; type: a gvec_reduction; opcode: a gvec_walk */
     GVEC_NODE_SEGSUM,    /* of values and offsets, whose lengths are columns and rows */
+    GVEC_NODE_COPY,      /* in scratch, of a vector whose length is columns */
+    GVEC_NODE_SLICE,     /* never in a graph: its image remembers a slice of a concat */
     GVEC_NODE_FINISH     /* of offset blocks' results in region; type: a gvec_reduction */
 } gvec_node_form;
 
@@ -159,6 +161,12 @@ bool gvec_visit(gvec_planner *planner, gvec_node *node, uint32_t walk);
 /* Lists, operands first, the nodes under root that have all these flags, and are not on the host.
  */
 gvec_node **gvec_list(gvec_planner *planner, gvec_node *root, uint32_t flags, size_t *count);
+
+/* Whether it takes a pass of its own, whose result others load. */
+static inline bool gvec_is_pending(const gvec_key *key)
+{
+    return key->form >= GVEC_NODE_REDUCTION && key->form <= GVEC_NODE_COPY;
+}
 
 static inline bool gvec_is_bound(const gvec_node *node)
 {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Lowers what rearranges elements: subscripts, slices, concat, iota, bit, matrix and column. */
+#include "schedule.h"
 #include "value.h"
 
 #include <inttypes.h>
@@ -72,6 +73,7 @@ static gvec_value pick(gvec_planner *planner, gvec_value base, gvec_axis axis, g
 
     base.node = gvec_off_host(planner, gvec_remap(planner, base.node, mapping));
     base.shape = shape;
+    base.elastic = false;
     if (index && !from_memory)
         base.node = gvec_select(planner, gvec_with_integer(planner, GVEC_OP_LESS, index, 0),
                                 gvec_integer(planner, base.node->is.kind, 0), base.node);
@@ -108,6 +110,38 @@ static gvec_value as_column(gvec_planner *planner, gvec_value value, const char 
     return value;
 }
 
+/*
+ * A gather is pushed down to the loads, so gathers of gathers can double the graph at each level.
+ * Once it is large, it is computed first, unless that would dwarf the
+ * gather.
+ */
+static gvec_node *source_of_gather(gvec_planner *planner, gvec_value base, gvec_shape gathered)
+{
+    enum {
+        ALWAYS_CHEAP = 1 << 20,
+        MOST_WASTE = 4
+    };
+    const gvec_shape space = gvec_space(gathered);
+    const int64_t length = base.shape.columns;
+
+    if (gvec_is_matrix(base.shape) || length < 2 || !(base.node->flags & GVEC_HAS_BOUND) ||
+        (length > ALWAYS_CHEAP && length / MOST_WASTE > space.rows * space.columns) ||
+        base.node->words <= GVEC_PAIR_WORDS ||
+        gvec_exact_words(planner, base.node) <= GVEC_PAIR_WORDS)
+        return base.node;
+
+    gvec_node *copy = gvec_intern(planner, &(gvec_key){.form = GVEC_NODE_COPY,
+                                                       .kind = base.node->is.kind,
+                                                       .operands = {base.node},
+                                                       .columns = length});
+
+    return gvec_intern(planner, &(gvec_key){.form = GVEC_NODE_LOAD,
+                                            .kind = copy->is.kind,
+                                            .type = base.type,
+                                            .operands = {NULL, copy},
+                                            .columns = 1});
+}
+
 static gvec_value subscript(gvec_planner *planner, gvec_value base, gvec_value index)
 {
     const int64_t length = subscripted_length(planner, base.shape, "an index");
@@ -132,6 +166,7 @@ static gvec_value subscript(gvec_planner *planner, gvec_value base, gvec_value i
                          "index %s%" PRIu64 " is out of range for length %" PRId64,
                          negative ? "-" : "", negative ? 0 - word : word, length);
     }
+    base.node = source_of_gather(planner, base, shape);
     return pick(planner, base, (gvec_axis){.by_index = 1},
                 gvec_checked_index(planner, index.node, length), shape);
 }
@@ -183,8 +218,8 @@ static gvec_value bit(gvec_planner *planner, gvec_value words, gvec_value positi
     gvec_node *shifted =
         gvec_cast(planner, gvec_binary(planner, GVEC_OP_SHIFT_RIGHT, word, shift), GVEC_KIND_i32);
 
-    return (gvec_value){gvec_with_integer(planner, GVEC_OP_AND, shifted, 1), GPUVEC_BOOL, false,
-                        position.shape};
+    return gvec_strong(gvec_with_integer(planner, GVEC_OP_AND, shifted, 1), GPUVEC_BOOL,
+                       position.shape);
 }
 
 static gvec_value matrix(gvec_planner *planner, const gvec_term *term, const gvec_value *operands)
@@ -204,6 +239,7 @@ static gvec_value matrix(gvec_planner *planner, const gvec_term *term, const gve
                      " elements, but rows have %" PRId64,
                      pitch, length, rest, columns);
     value.shape = (gvec_shape){length / pitch + (rest != 0), columns};
+    value.elastic = false;
     value.node = gvec_remap(
         planner, value.node,
         (gvec_mapping){.column = {.by_row = pitch, .by_column = 1}, .shape = value.shape});
@@ -212,19 +248,19 @@ static gvec_value matrix(gvec_planner *planner, const gvec_term *term, const gve
 
 static gvec_value iota(gvec_planner *planner, int64_t length)
 {
-    return (gvec_value){gvec_intern(planner, &(gvec_key){.form = GVEC_NODE_COORDINATE,
-                                                         .kind = GVEC_KIND_i64,
-                                                         .columns = length > 1}),
-                        GPUVEC_I64, false, GVEC_VECTOR(length)};
+    return gvec_strong(gvec_intern(planner, &(gvec_key){.form = GVEC_NODE_COORDINATE,
+                                                        .kind = GVEC_KIND_i64,
+                                                        .columns = length > 1}),
+                       GPUVEC_I64, GVEC_VECTOR(length));
 }
 
 gvec_value gvec_lower_structure(gvec_planner *planner, const gvec_term *term, gvec_value *operands)
 {
     switch (term->function->id) {
     case GVEC_FN_LEN:
-        return (gvec_value){gvec_integer(planner, GVEC_KIND_i64,
-                                         subscripted_length(planner, operands[0].shape, "len")),
-                            GPUVEC_I64, true, GVEC_SCALAR};
+        return gvec_weak_scalar(gvec_integer(planner, GVEC_KIND_i64,
+                                             subscripted_length(planner, operands[0].shape, "len")),
+                                GPUVEC_I64);
     case GVEC_FN_IOTA:
         return iota(planner, host_size(planner, term, operands, 0, "iota's length", 0,
                                        GVEC_LENGTH_LIMIT - 1));

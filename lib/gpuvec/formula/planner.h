@@ -16,7 +16,18 @@ typedef struct gvec_value {
     gpuvec_type type;
     bool weak;
     gvec_shape shape;
+    bool elastic; /* a matrix made of vectors and columns, whose extents of 1 still stretch */
 } gvec_value;
+
+static inline gvec_value gvec_strong(gvec_node *node, gpuvec_type type, gvec_shape shape)
+{
+    return (gvec_value){.node = node, .type = type, .shape = shape};
+}
+
+static inline gvec_value gvec_weak_scalar(gvec_node *node, gpuvec_type type)
+{
+    return (gvec_value){.node = node, .type = type, .weak = true, .shape = GVEC_SCALAR};
+}
 
 /* What an input means at the statement that is being lowered. */
 typedef struct gvec_meaning {
@@ -50,6 +61,7 @@ struct gvec_planner {
     uint32_t position; /* in its text, for messages */
     uint32_t depth;
     uint32_t terms;
+    uint32_t cuts;
     uint32_t conditions; /* how many enclose the term that is being lowered */
     uint32_t stores;
     gvec_meaning *meanings;

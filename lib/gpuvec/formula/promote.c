@@ -158,38 +158,52 @@ void gvec_check_size(gvec_planner *planner, gvec_shape shape)
                      gvec_describe_shape(shape).text);
 }
 
-static bool stretches(gvec_shape shape)
+gvec_shape gvec_rigid_shape(gvec_value value)
 {
-    return !gvec_is_matrix(shape) && gvec_same_shape(gvec_space(shape), (gvec_shape){1, 1});
+    if (gvec_is_matrix(value.shape) && !value.elastic)
+        return value.shape;
+    return (gvec_shape){value.shape.rows == 1 ? GVEC_ANY : value.shape.rows,
+                        value.shape.columns == 1 ? GVEC_ANY : value.shape.columns};
 }
 
-static gvec_shape join_shapes(gvec_planner *planner, gvec_shape a, gvec_shape b)
+static bool clash(int64_t a, int64_t b)
 {
-    if (gvec_same_shape(b, GVEC_SCALAR) || (stretches(b) && !stretches(a)))
-        return a;
-    if (stretches(a))
-        return b;
-    if ((a.rows != b.rows && a.rows != GVEC_ANY && b.rows != GVEC_ANY) ||
-        (a.columns != b.columns && a.columns != GVEC_ANY && b.columns != GVEC_ANY))
+    return a != b && a != GVEC_ANY && b != GVEC_ANY;
+}
+
+static int64_t join_extents(int64_t a, int64_t b, int64_t rigid_a, int64_t rigid_b)
+{
+    return rigid_a != GVEC_ANY ? a : rigid_b != GVEC_ANY ? b : gvec_max_i64(a, b);
+}
+
+/* Whether the result is a matrix never depends on a length. */
+static gvec_value join_shapes(gvec_planner *planner, gvec_value a, gvec_value b)
+{
+    const gvec_shape rigid_a = gvec_rigid_shape(a);
+    const gvec_shape rigid_b = gvec_rigid_shape(b);
+
+    if (clash(rigid_a.rows, rigid_b.rows) || clash(rigid_a.columns, rigid_b.columns))
         gvec_mistake(planner, GPUVEC_ERROR_LENGTH, "unequal lengths: %s meets %s",
-                     gvec_describe_shape(a).text, gvec_describe_shape(b).text);
-
-    const gvec_shape shape = {gvec_max_i64(a.rows, b.rows), gvec_max_i64(a.columns, b.columns)};
-
-    gvec_check_size(planner, shape);
-    return shape;
+                     gvec_describe_shape(a.shape).text, gvec_describe_shape(b.shape).text);
+    a.elastic = (a.elastic || !gvec_is_matrix(a.shape)) && (b.elastic || !gvec_is_matrix(b.shape));
+    a.shape = (gvec_shape){
+        join_extents(a.shape.rows, b.shape.rows, rigid_a.rows, rigid_b.rows),
+        join_extents(a.shape.columns, b.shape.columns, rigid_a.columns, rigid_b.columns)};
+    gvec_check_size(planner, a.shape);
+    return a;
 }
 
 void gvec_broadcast(gvec_planner *planner, gvec_value *values, size_t count)
 {
-    gvec_shape shape = GVEC_SCALAR;
+    gvec_value all = values[0];
 
-    for (size_t i = 0; i < count; i++)
-        shape = join_shapes(planner, shape, values[i].shape);
+    for (size_t i = 1; i < count; i++)
+        all = join_shapes(planner, all, values[i]);
     for (size_t i = 0; i < count; i++) {
-        values[i].shape = shape;
+        values[i].shape = all.shape;
+        values[i].elastic = all.elastic;
         /* Only a vector is cut into pieces. */
-        if (shape.rows != GVEC_ANY)
+        if (all.shape.rows != GVEC_ANY)
             values[i].node = gvec_flatten(planner, values[i].node);
     }
 }

@@ -156,6 +156,8 @@ static int64_t result_length(const gvec_key *pending)
 {
     if (pending->form == GVEC_NODE_SEGSUM)
         return pending->rows - 1;
+    if (pending->form == GVEC_NODE_COPY)
+        return pending->columns;
     return pending->opcode == GVEC_WALK_ROWS      ? pending->rows
            : pending->opcode == GVEC_WALK_COLUMNS ? pending->columns
                                                   : 1;
@@ -165,6 +167,8 @@ static void reduce_to(gvec_planner *planner, const gvec_key *pending, gvec_node 
 {
     if (pending->form == GVEC_NODE_SEGSUM)
         sum_segments(planner, pending, place);
+    else if (pending->form == GVEC_NODE_COPY)
+        gvec_store(planner, place, GVEC_VECTOR(pending->columns), pending->operands[0]);
     else if (pending->opcode == GVEC_WALK_WHOLE)
         reduce_whole(planner, pending, place);
     else
@@ -185,10 +189,13 @@ gvec_node *gvec_schedule_reductions(gvec_planner *planner, gvec_node *node)
         const int64_t length = result_length(&pending->is);
 
         if (!pending->scheduled) {
-            pending->scheduled = gvec_load(
-                planner,
-                gvec_scratch_region(planner, "a reduction's result", length, sizeof(gvec_word)),
-                key.type, GVEC_VECTOR(length));
+            pending->scheduled = gvec_load(planner,
+                                           gvec_scratch_region(planner,
+                                                               pending->is.form == GVEC_NODE_COPY
+                                                                   ? "scratch"
+                                                                   : "a reduction's result",
+                                                               length, gvec_storage_size(key.type)),
+                                           key.type, GVEC_VECTOR(length));
             reduce_to(planner, &pending->is, pending->scheduled);
         }
         key.region = pending->scheduled->is.region;

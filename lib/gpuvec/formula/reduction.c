@@ -89,7 +89,7 @@ static gvec_value norm(gvec_planner *planner, gvec_value value)
 
         result = gvec_select(planner, wanted, times_power_of_two(planner, root, -exponent), result);
     }
-    return (gvec_value){result, GPUVEC_F64, true, GVEC_SCALAR};
+    return gvec_weak_scalar(result, GPUVEC_F64);
 }
 
 static gvec_value infnorm(gvec_planner *planner, gvec_value value)
@@ -133,9 +133,8 @@ static gvec_value position_of(gvec_planner *planner, gvec_operation operation, g
         if (flips)
             key = gvec_with_integer(planner, GVEC_OP_XOR, key, flips);
     }
-    return (gvec_value){
-        gvec_reduction_result(planner, GVEC_ARGMIN, GVEC_WALK_WHOLE, key, value.shape), GPUVEC_I64,
-        true, GVEC_SCALAR};
+    return gvec_weak_scalar(
+        gvec_reduction_result(planner, GVEC_ARGMIN, GVEC_WALK_WHOLE, key, value.shape), GPUVEC_I64);
 }
 
 static gvec_value tally(gvec_planner *planner, gvec_function_id id, gvec_value value)

@@ -134,13 +134,24 @@ static gvec_node *remap_concat(const remapping *remap, gvec_node *node)
     if (on_left == count)
         return remap_node(remap, node->is.operands[0]);
 
-    gvec_node *right = gvec_slice(planner, node->is.operands[1], first + on_left * step - split,
-                                  count - on_left, step);
+    /* Each side starts a new walk, so concats of concats need a memory that outlasts walks. */
+    gvec_node *known = gvec_intern(planner, &(gvec_key){.form = GVEC_NODE_SLICE,
+                                                        .operands = {node},
+                                                        .offset = first,
+                                                        .rows = count,
+                                                        .columns = step});
 
-    return on_left ? gvec_concat(planner,
-                                 gvec_slice(planner, node->is.operands[0], first, on_left, step),
-                                 on_left, right, count - on_left)
-                   : right;
+    if (!known->image) {
+        gvec_node *right = gvec_slice(planner, node->is.operands[1], first + on_left * step - split,
+                                      count - on_left, step);
+
+        known->image =
+            on_left ? gvec_concat(planner,
+                                  gvec_slice(planner, node->is.operands[0], first, on_left, step),
+                                  on_left, right, count - on_left)
+                    : right;
+    }
+    return known->image;
 }
 
 static gvec_node *remap_operands(const remapping *remap, const gvec_node *node)
@@ -163,6 +174,7 @@ static gvec_node *remap_node(const remapping *remap, gvec_node *node)
         return node;
     if (gvec_visit(remap->planner, node, remap->walk))
         return node->image;
+
     if (node->is.form == GVEC_NODE_LOAD)
         image = remap_load(remap, node->is);
     else if (node->is.form == GVEC_NODE_COORDINATE)
@@ -268,7 +280,7 @@ static gvec_node *guard_node(gvec_planner *planner, gvec_node *node, gvec_node *
     gvec_key key = node->is;
     gvec_node *image;
 
-    if (key.form == GVEC_NODE_REDUCTION || key.form == GVEC_NODE_SEGSUM) {
+    if (gvec_is_pending(&key)) {
         image = guard_reduction(planner, node, condition, shape);
     } else {
         if (key.form == GVEC_NODE_CONCAT) {

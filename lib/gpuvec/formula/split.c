@@ -2,6 +2,10 @@
 /* Cuts a graph at its concats, and splits what is too large for one kernel through scratch. */
 #include "schedule.h"
 
+enum {
+    MOST_CUTS = 500000
+};
+
 typedef struct fitting {
     gvec_planner *planner;
     gvec_shape space;
@@ -111,6 +115,10 @@ static void cut(gvec_planner *planner, gvec_parts *parts, gvec_part part)
 {
     while (part.node->flags & GVEC_HAS_CONCAT) {
         const int64_t boundary = first_boundary(part.node);
+
+        if (++planner->cuts > MOST_CUTS)
+            gvec_mistake(planner, GPUVEC_ERROR_LIMIT,
+                         "the formula's concats expand to more than %d pieces", MOST_CUTS);
 
         cut(planner, parts,
             (gvec_part){part.first, {1, boundary}, gvec_slice(planner, part.node, 0, boundary, 1)});

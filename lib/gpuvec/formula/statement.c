@@ -150,15 +150,14 @@ static void check_writable(gvec_planner *planner, const target *found)
 /* The value and the condition stretch to the place, but never the place to them. */
 static void stretch_to(gvec_planner *planner, gvec_shape shape, gvec_value *value)
 {
-    const gvec_shape space = gvec_space(value->shape);
-    const bool single = !gvec_is_matrix(value->shape) && space.rows == 1 && space.columns == 1;
+    const gvec_shape rigid = gvec_rigid_shape(*value);
 
-    if (value->shape.rows != GVEC_ANY && shape.rows == GVEC_ANY && !single)
+    if (value->shape.rows != GVEC_ANY && shape.rows == GVEC_ANY)
         gvec_mistake(planner, GPUVEC_ERROR_FORMULA,
                      "%s cannot be stored to %s; write the target as matrix(...)",
                      gvec_describe_shape(value->shape).text, gvec_describe_shape(shape).text);
-    if (!single && ((value->shape.rows != GVEC_ANY && space.rows != shape.rows) ||
-                    (value->shape.columns != GVEC_ANY && space.columns != shape.columns)))
+    if ((rigid.rows != GVEC_ANY && rigid.rows != shape.rows) ||
+        (rigid.columns != GVEC_ANY && rigid.columns != shape.columns))
         gvec_mistake(planner, GPUVEC_ERROR_LENGTH, "unequal lengths: %s meets a target that is %s",
                      gvec_describe_shape(value->shape).text, gvec_describe_shape(shape).text);
     if (shape.rows != GVEC_ANY)

@@ -118,10 +118,12 @@ gvec_node *gvec_store_to_scratch(gvec_planner *planner, gvec_node *value, gpuvec
                                  gvec_shape shape)
 {
     const gvec_shape space = gvec_space(shape);
-    gvec_node *place = gvec_load(planner,
-                                 gvec_scratch_region(planner, "scratch", space.rows * space.columns,
-                                                     gvec_storage_size(type)),
-                                 type, shape);
+    gvec_node *place = gvec_load(
+        planner,
+        gvec_scratch_region(planner,
+                            value->flags & GVEC_HAS_REDUCTION ? "a reduction's result" : "scratch",
+                            space.rows * space.columns, gvec_storage_size(type)),
+        type, shape);
 
     gvec_store(planner, place, shape, value);
     return place;

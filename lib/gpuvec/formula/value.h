@@ -21,6 +21,8 @@ gpuvec_type gvec_common_type(const gvec_value *values, size_t count);
 gpuvec_type gvec_kept_type(const gvec_value *values, size_t count);
 /* Coerces all the values to the type, and leaves them weak if they all were. */
 void gvec_coerce_all(gvec_planner *planner, gvec_value *values, size_t count, gpuvec_type type);
+/* The value's shape, with ANY for each extent that stretches. */
+gvec_shape gvec_rigid_shape(gvec_value value);
 /* Gives all the values their common shape. */
 void gvec_broadcast(gvec_planner *planner, gvec_value *values, size_t count);
 void gvec_check_size(gvec_planner *planner, gvec_shape shape);

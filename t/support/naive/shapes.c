@@ -120,6 +120,7 @@ static value *read_bits(evaluator *e, const value *words, value *index)
     value *out = value_broadcast(e, (typing){GPUVEC_BOOL, false}, &index, 1);
 
     out->known = false;
+    out->elastic = false;
     for (size_t k = 0; k < value_size(out); k++) {
         const uint64_t i = index->at[k].is.u;
         const element word = pick(words, &(const element){.is.u = i / width}, 1, 0);

@@ -206,6 +206,7 @@ static void run_let(evaluator *e)
         copy->at[k].bad = false;
     }
     copy->known = source->known;
+    copy->elastic = source->elastic;
     copy->home = source->shape == SHAPE_MATRIX && !source->scattered ? source->home : NULL;
     copy->kept = true;
     *made = (definition){name, copy, false, e->definitions};

@@ -100,7 +100,12 @@ void value_may_be_evaluated(evaluator *e, const value *v)
     e->verdict.may_fault |= value_has_bad(v);
 }
 
-/* A matrix's extents never stretch; any other extent of 1 does. */
+static bool is_rigid(const value *v)
+{
+    return v->shape == SHAPE_MATRIX && !v->elastic;
+}
+
+/* A rigid matrix's extents never stretch; any other extent of 1 does. */
 static size_t common_extent(evaluator *e, value *const *operands, size_t count, shape axis)
 {
     size_t extent = SIZE_MAX;
@@ -108,7 +113,7 @@ static size_t common_extent(evaluator *e, value *const *operands, size_t count, 
     for (size_t i = 0; i < count; i++) {
         const size_t own = axis == SHAPE_VECTOR ? operands[i]->cols : operands[i]->rows;
 
-        if (own == 1 && operands[i]->shape != SHAPE_MATRIX)
+        if (own == 1 && !is_rigid(operands[i]))
             continue;
         if (extent != SIZE_MAX && extent != own)
             naive_refuse(e, GPUVEC_ERROR_LENGTH, "unequal lengths");
@@ -124,9 +129,11 @@ value *value_broadcast(evaluator *e, typing kind, value *const *operands, size_t
     value *out = value_new(e, kind, SHAPE_SCALAR, rows, cols);
 
     out->known = true;
+    out->elastic = true;
     for (size_t i = 0; i < count; i++) {
         out->shape |= operands[i]->shape;
         out->known &= operands[i]->known;
+        out->elastic &= !is_rigid(operands[i]);
         if (rows * cols == 0)
             value_may_be_evaluated(e, operands[i]);
         for (size_t k = 0; k < rows * cols; k++) {

@@ -31,7 +31,8 @@ typedef struct typing {
 typedef struct value {
     gpuvec_type type;
     bool weak;
-    bool known; /* on the host */
+    bool known;   /* on the host */
+    bool elastic; /* no matrix() or subscript made this matrix */
     shape shape;
     size_t rows; /* 1 where the shape has none, as is cols */
     size_t cols;
