@@ -8,6 +8,7 @@
 #include "gpuvec/exchange/common.h"
 #include "gpuvec/exchange/dlpack_abi.h"
 #include "gpuvec/exchange/stream_order.h"
+#include "gpuvec/vector.h"
 
 typedef struct DLManagedTensorVersioned versioned_tensor;
 typedef struct DLManagedTensor legacy_tensor;
@@ -88,7 +89,7 @@ static uint8_t code_of(gpuvec_type type)
     return codes[i].code;
 }
 
-static void describe_loan(loan *lent, gpuvec_vector *view, void *data, bool read_only)
+static void describe_loan(loan *lent, gpuvec_vector *view, void *data)
 {
     const gpuvec_context *ctx = gpuvec_vector_context(view);
     const size_t length = gpuvec_vector_length(view);
@@ -108,7 +109,7 @@ static void describe_loan(loan *lent, gpuvec_vector *view, void *data, bool read
         .versioned = {.major = GVEC_DL_MAJOR,
                       .manager_ctx = lent,
                       .deleter = delete_versioned,
-                      .flags = read_only ? GVEC_DL_READ_ONLY : 0,
+                      .flags = view->read_only ? GVEC_DL_READ_ONLY : 0,
                       .dl_tensor = tensor},
         .legacy = {.dl_tensor = tensor, .manager_ctx = lent, .deleter = delete_legacy},
         .view = view,
@@ -117,14 +118,18 @@ static void describe_loan(loan *lent, gpuvec_vector *view, void *data, bool read
     };
 }
 
-static bool is_read_only(gpuvec_context *ctx, const gpuvec_vector *vector)
+/* tensor is where the caller wants the result. */
+static gpuvec_status check_loan(const gpuvec_vector *vector, const void *tensor)
 {
-    return gpuvec_private_check(ctx, vector, "vector", GPUVEC_ACCESS_WRITE) != GPUVEC_OK;
+    gpuvec_context *ctx;
+    const gpuvec_status status = gvec_exchange_enter(vector, &ctx);
+
+    return status || tensor ? status : gvec_exchange_null(ctx, "tensor");
 }
 
-static gpuvec_status lend(gpuvec_context *ctx, const gpuvec_vector *vector, void *stream,
-                          loan **lent)
+static gpuvec_status lend(const gpuvec_vector *vector, void *stream, loan **lent)
 {
+    gpuvec_context *ctx = gpuvec_vector_context(vector);
     gpuvec_vector *view = NULL;
     void *data = NULL;
     void *memory = NULL;
@@ -141,44 +146,37 @@ static gpuvec_status lend(gpuvec_context *ctx, const gpuvec_vector *vector, void
         return status;
     }
     *lent = memory;
-    describe_loan(*lent, view, data, is_read_only(ctx, vector));
+    describe_loan(*lent, view, data);
     return GPUVEC_OK;
 }
 
 gpuvec_status gpuvec_vector_to_dlpack(const gpuvec_vector *vector, void *stream,
                                       versioned_tensor **tensor)
 {
-    gpuvec_context *ctx;
     loan *lent = NULL;
-    gpuvec_status status = gvec_exchange_enter(vector, &ctx);
+    gpuvec_status status = check_loan(vector, tensor);
 
-    if (!tensor)
-        return status ? status : gvec_exchange_null(ctx, "tensor");
     if (!status)
-        status = lend(ctx, vector, stream, &lent);
-    *tensor = status ? NULL : &lent->versioned;
+        status = lend(vector, stream, &lent);
+    if (tensor)
+        *tensor = lent ? &lent->versioned : NULL;
     return status;
 }
 
 gpuvec_status gpuvec_vector_to_dlpack_legacy(const gpuvec_vector *vector, void *stream,
                                              legacy_tensor **tensor)
 {
-    gpuvec_context *ctx;
     loan *lent = NULL;
-    gpuvec_status status = gvec_exchange_enter(vector, &ctx);
+    gpuvec_status status = check_loan(vector, tensor);
 
-    if (!tensor)
-        return status ? status : gvec_exchange_null(ctx, "tensor");
+    if (!status && vector->read_only && !vector->lazy)
+        status = gpuvec_private_fail(vector->ctx, GPUVEC_ERROR_ARGUMENT,
+                                     "vector is read-only, which only the versioned tensor of "
+                                     "gpuvec_vector_to_dlpack can say");
     if (!status)
-        status = lend(ctx, vector, stream, &lent);
-    if (!status && (lent->versioned.flags & GVEC_DL_READ_ONLY)) {
-        end_loan(lent);
-        status = GPUVEC_ERROR_ARGUMENT;
-        gpuvec_private_fail(ctx, status,
-                            "vector is read-only, which only the versioned tensor of "
-                            "gpuvec_vector_to_dlpack can say");
-    }
-    *tensor = status ? NULL : &lent->legacy;
+        status = lend(vector, stream, &lent);
+    if (tensor)
+        *tensor = lent ? &lent->legacy : NULL;
     return status;
 }
 
