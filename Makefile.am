@@ -191,8 +191,9 @@ thread_tests = $(foreach test,$(tests),$(if $(findstring threads,$(test)),$(test
 
 # Runs clang-tidy on each C file of the source tree.
 tidy_files = $(shell cd $(srcdir) && find lib t doc -name '*.c')
-tidy: $(BUILT_SOURCES) config.h
+tidy: config.h
 	@$(MAKE) $(AM_MAKEFLAGS) --keep-going $(addsuffix .tidy,$(tidy_files))
+lib/gpuvec/jit/source.c.tidy: lib/gpuvec/jit/embedded.h
 %.c.tidy: %.c
 	$(AM_V_GEN)clang-tidy --quiet $< -- $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS) \
 		$(MPI_CFLAGS) $(OPENMP_CFLAGS) -fno-caret-diagnostics
