@@ -65,6 +65,7 @@ static void reads_xyz(gpuvec_context *ctx)
         REFUSED("0,5\t-1\t1\xc2\xa0"
                 "234,5\n",
                 "the z coordinate '1\\xc2\\xa0234,5' is not a number; write it with no thousands"),
+        REFUSED("%%MatrixMarket matrix\n1 1 1\n1 1 5\n", "line 1: this is a Matrix Market file"),
         REFUSED("ply\nformat ascii 1.0\n", "line 1: this is a PLY file"),
     };
 

@@ -140,6 +140,13 @@ static bool read_header(text_table *table, cloud_layout *layout)
 {
     text_file *text = table->text;
     const text_place start = text->place;
+    span line;
+
+    /* Its banner would pass for a comment, and its entries for points. */
+    if (text_next_line(text, &line) && span_starts(line, "%%MatrixMarket"))
+        return text_fail(text, "this is a Matrix Market file, not a point cloud");
+    text->place = start;
+
     const span first = table_next_row(table) ? table->fields[0] : span_of("");
 
     if (span_is(first, "ply"))
