@@ -2,10 +2,6 @@
 /* A strip's loads, stores, gathers and scatters. */
 #include "machine.h"
 
-enum {
-    CACHE_LINE = 64
-};
-
 /* Runs body with i, the element's place in the strip, and its address. type is a constant there. */
 #define EACH_ELEMENT(machine, in, body)                                                            \
     do {                                                                                           \
@@ -73,7 +69,7 @@ load_each(uint32_t type, const gvec_machine *machine, gvec_instruction in, char 
     EACH_ELEMENT(machine, in, put(out, type, i, gvec_read_element(address, type)));
 }
 
-gvec_lanes gvec_cpu_load(const gvec_machine *machine, gvec_instruction in, char *out, char *uniform)
+gvec_lanes gvec_cpu_load(gvec_machine *machine, gvec_instruction in, char *out, char *uniform)
 {
     const gvec_word first = gvec_cpu_first_address(machine, in);
     const size_t size = gvec_word_size(in.type);
@@ -82,10 +78,12 @@ gvec_lanes gvec_cpu_load(const gvec_machine *machine, gvec_instruction in, char 
         (machine->strip.rows == 1 || machine->words[in.c + GVEC_AT_ROW_STRIDE] == 0))
         return gvec_uniform(uniform, gvec_read_element(first, in.type), size == 8);
     if (is_contiguous(machine, in) && machine->count % GVEC_GROUP == 0) {
-        /* Instructions take the inputs in turn, and would leave the memory idle in between. */
-        for (size_t ahead = 0; machine->streaming && ahead < machine->count * size;
-             ahead += CACHE_LINE)
-            __builtin_prefetch(gvec_pointer(first + machine->count * size + ahead), 0, 2);
+        if (machine->streaming && machine->upcoming_count < GVEC_MOST_UPCOMING) {
+            const uint32_t bytes = (uint32_t)(machine->count * size);
+
+            machine->upcoming[machine->upcoming_count++] = (gvec_upcoming){first + bytes, bytes};
+            machine->upcoming_bytes += bytes;
+        }
         return (gvec_lanes){gvec_pointer(first), GVEC_GROUP * size};
     }
     BY_SIZE(in, load_each, machine, in, out);
@@ -119,9 +117,18 @@ void gvec_cpu_store(const gvec_machine *machine, gvec_instruction in, gvec_lanes
     void *target = gvec_pointer(gvec_cpu_first_address(machine, in));
     const size_t bytes = machine->count * gvec_storage_size(in.type);
 
-    if (!value.advance || !is_contiguous(machine, in))
+    if (!is_contiguous(machine, in)) {
         BY_SIZE(in, store_each, machine, in, value);
-    else if (machine->streaming && !is_loaded(machine, in))
+        return;
+    }
+    if (!value.advance) {
+        char *tile = (char *)gvec_machine_workbench(machine);
+
+        for (size_t done = 0; done < bytes; done += GVEC_GROUP_BYTES / 2)
+            memcpy(tile + done, value.data, GVEC_GROUP_BYTES / 2);
+        value.data = tile;
+    }
+    if (machine->streaming && !is_loaded(machine, in))
         machine->loops->stream(target, value.data, bytes);
     else
         memmove(target, value.data, bytes);
@@ -167,8 +174,8 @@ void gvec_cpu_coordinate(const gvec_machine *machine, gvec_instruction in, char 
 
 /* Threads may meet at one index, so even a plain scatter is atomic. */
 #define DEFINE_UPDATE(bits)                                                                        \
-    static void update_##bits(uint##bits##_t *element, gvec_instruction in, gvec_word value,       \
-                              bool shared)                                                         \
+    static inline __attribute__((always_inline)) void update_##bits(                               \
+        uint##bits##_t *element, gvec_instruction in, gvec_word value, bool shared)                \
     {                                                                                              \
         uint##bits##_t old = __atomic_load_n(element, __ATOMIC_RELAXED);                           \
         uint##bits##_t wanted;                                                                     \
@@ -180,9 +187,19 @@ void gvec_cpu_coordinate(const gvec_machine *machine, gvec_instruction in, char 
             *element = wanted;                                                                     \
     }
 
-static gvec_word updated(gvec_instruction in, gvec_word bits, gvec_word value)
+static gvec_word updated_slowly(uint32_t opcode, uint32_t type, gvec_word bits, gvec_word value)
 {
-    return gvec_updated(in.target, in.type, bits, value);
+    return gvec_updated(opcode, type, bits, value);
+}
+
+static inline __attribute__((always_inline)) gvec_word updated(gvec_instruction in, gvec_word bits,
+                                                               gvec_word value)
+{
+    if (in.target == GVEC_ADD_f32 && in.type == GVEC_STORED_F32)
+        return GVEC_ON_WORDS(ADD, f32, f32, bits, value, 0);
+    if (in.target == GVEC_ADD_f64 && in.type == GVEC_STORED_F64)
+        return GVEC_ON_WORDS(ADD, f64, f64, bits, value, 0);
+    return updated_slowly(in.target, in.type, bits, value);
 }
 
 DEFINE_UPDATE(8)

@@ -20,8 +20,8 @@ void gvec_cpu_begin_block(const gvec_machine *machine, gvec_code code)
         const gvec_partial identity = gvec_identity(in.type);
         gvec_word *lanes = gvec_machine_row(machine, in.target);
 
-        for (size_t i = 0; i < accumulator_words(code); i++)
-            lanes[i] = identity.value;
+        for (size_t i = 0; i < accumulator_words(code); i += GVEC_GROUP)
+            gvec_uniform((char *)(lanes + i), identity.value, true);
         for (size_t i = 0; in.type == GVEC_ARGMIN && i < GVEC_LANES; i++)
             lanes[GVEC_LANES + i] = identity.index;
     }
@@ -46,24 +46,35 @@ static void find_least(const gvec_machine *machine, gvec_instruction in, const g
     lanes[GVEC_LANES] = least.index;
 }
 
-static void add_row(const gvec_machine *machine, uint32_t reduction, gvec_word *lanes, size_t width,
-                    const gvec_word *items)
+static void add_rows(const gvec_machine *machine, gvec_instruction in, gvec_accumulation *add_quads,
+                     const char *items, uint32_t size)
 {
-    gvec_accumulation *add_quads = machine->loops->add_quads[reduction];
+    const size_t width = (size_t)1 << machine->code.width_log2;
+    const size_t columns = machine->strip.columns;
+    gvec_word *lanes = gvec_machine_row(machine, in.target);
 
-    for (size_t first = 0; first < machine->strip.columns; first += width * GVEC_QUAD) {
-        const size_t count = gvec_min_u64(machine->strip.columns - first, width * GVEC_QUAD);
-        const size_t whole = count / GVEC_QUAD;
-        gvec_word last[GVEC_QUAD];
+    for (size_t row = 0; row < machine->strip.rows; row++, lanes += width) {
+        for (size_t first = 0; first < columns; first += width * GVEC_QUAD) {
+            const size_t count = gvec_min_u64(columns - first, width * GVEC_QUAD);
+            const size_t whole = count / GVEC_QUAD;
+            const char *quads = items + (row * columns + first) * size;
+            gvec_word last[GVEC_QUAD];
 
-        add_quads(lanes, items + first, whole);
-        if (count % GVEC_QUAD == 0)
-            continue;
-        for (size_t j = 0; j < GVEC_QUAD; j++)
-            last[j] = j < count % GVEC_QUAD ? items[first + whole * GVEC_QUAD + j]
-                                            : gvec_identity(reduction).value;
-        add_quads(lanes + whole, last, 1);
+            add_quads(lanes, quads, whole);
+            if (count % GVEC_QUAD == 0)
+                continue;
+            /* Only sums come as f32, and their identity is 0 in either size. */
+            for (size_t j = 0; j < GVEC_QUAD; j++)
+                last[j] = gvec_identity(in.type).value;
+            memcpy(last, quads + whole * GVEC_QUAD * size, count % GVEC_QUAD * size);
+            add_quads(lanes + whole, last, 1);
+        }
     }
+}
+
+void gvec_cpu_sum_f32(const gvec_machine *machine, gvec_instruction in, gvec_lanes value)
+{
+    add_rows(machine, in, machine->loops->sum_f32_quads, value.data, sizeof(float));
 }
 
 void gvec_cpu_reduce(const gvec_machine *machine, gvec_code code, gvec_instruction in,
@@ -77,26 +88,30 @@ void gvec_cpu_reduce(const gvec_machine *machine, gvec_code code, gvec_instructi
 
     if (in.type == GVEC_ARGMIN) {
         find_least(machine, in, items, lanes);
-        return;
-    }
-    for (size_t row = 0; row < machine->strip.rows; row++) {
-        gvec_word *row_lanes =
-            lanes + row * width % GVEC_LANES * (accumulator_words(code) / GVEC_LANES);
-
-        if (code.walk == GVEC_WALK_COLUMNS)
-            machine->loops->add_items[in.type](row_lanes, items + row * columns, columns);
-        else
-            add_row(machine, in.type, row_lanes, width, items + row * columns);
+    } else if (code.walk == GVEC_WALK_COLUMNS) {
+        for (size_t row = 0; row < machine->strip.rows; row++)
+            machine->loops->add_items[in.type](lanes + row * width % GVEC_LANES * GVEC_QUAD,
+                                               items + row * columns, columns);
+    } else if (code.walk == GVEC_WALK_WHOLE && in.type != GVEC_SUM_F64 &&
+               in.type != GVEC_PROD_F64) {
+        /* No order changes these results, so the cheapest will do. */
+        for (size_t first = 0; first < machine->count; first += GVEC_LANES)
+            machine->loops->add_items[in.type](lanes, items + first,
+                                               gvec_min_u64(machine->count - first, GVEC_LANES));
+    } else {
+        add_rows(machine, in, machine->loops->add_quads[in.type], (const char *)items,
+                 sizeof *items);
     }
 }
 
 static gvec_word fold_neighbours(uint32_t reduction, gvec_word *lanes, size_t count, size_t stride)
 {
-    for (size_t distance = 1; distance < count; distance *= 2)
-        for (size_t i = 0; i < count; i += 2 * distance)
-            lanes[i * stride] = gvec_combine(reduction, (gvec_partial){lanes[i * stride], 0},
-                                             (gvec_partial){lanes[(i + distance) * stride], 0})
-                                    .value;
+#define FOLD_CASE(name, k, operation, identity)                                                    \
+    if (reduction == GVEC_##name)                                                                  \
+        for (size_t distance = stride; distance < count * stride; distance *= 2)                   \
+            for (size_t i = 0; i < count * stride; i += 2 * distance)                              \
+                lanes[i] = GVEC_ON_WORDS(operation, k, k, lanes[i], lanes[i + distance], 0);
+    GVEC_REDUCTIONS(FOLD_CASE)
     return lanes[0];
 }
 

@@ -55,7 +55,7 @@ static gvec_word apply(uint32_t opcode, gvec_word a, gvec_word b, gvec_word c)
     const bool wide = gvec_kind_is_wide(gvec_operations[opcode].kind);
     gvec_word groups[2][GVEC_GROUP];
     const gvec_lanes first = gvec_uniform((char *)groups[0], a, wide);
-    const gvec_lanes operands[] = {first, gvec_uniform((char *)groups[1], b, wide), first};
+    const gvec_lanes operands[] = {first, gvec_uniform((char *)groups[1], b, wide), first, first};
 
     gvec_cpu_loops()->apply[opcode](groups[0], operands, 1);
     return gvec_lane(first, wide ? 8 : 4, 0);

@@ -9,7 +9,7 @@
 #include "loops.h"
 
 #define EACH_GROUP(a_type, b_type, out_type, body)                                                 \
-    const gvec_lanes in[3] = {operands[0], operands[1], operands[2]};                              \
+    const gvec_lanes in[4] = {operands[0], operands[1], operands[2], operands[3]};                 \
     for (size_t group = 0; group < groups; group++) {                                              \
         const a_type *a = (const void *)(in[0].data + group * in[0].advance);                      \
         const b_type *b = (const void *)(in[1].data + group * in[1].advance);                      \
@@ -18,6 +18,9 @@
             (out_type *)out + group * GVEC_GROUP; /* NOLINT(bugprone-macro-parentheses) */         \
         (void)b;                                                                                   \
         (void)c;                                                                                   \
+        __builtin_prefetch(in[3].data + group * in[3].advance, 0, 2);                              \
+        if (sizeof(b_type) == 8)                                                                   \
+            __builtin_prefetch(in[3].data + group * in[3].advance + in[3].advance / 2, 0, 2);      \
         body                                                                                       \
     }
 
@@ -45,19 +48,45 @@ DEFINE_SELECT(u64)
 
 #define FOLD(operation, k, x, y) GVEC_ON_WORDS(operation, k, k, x, y, 0)
 #define DEFINE_ACCUMULATIONS(name, k, operation, identity)                                         \
-    static TARGET void add_items_##name(gvec_word *lanes, const gvec_word *items, size_t count)    \
+    static TARGET void add_items_##name(gvec_word *lanes, const void *words, size_t count)         \
     {                                                                                              \
+        const gvec_word *items = words;                                                            \
         _Pragma("omp simd") for (size_t i = 0; i < count; i++) lanes[i] =                          \
             FOLD(operation, k, lanes[i], items[i]);                                                \
     }                                                                                              \
-    static TARGET void add_quads_##name(gvec_word *lanes, const gvec_word *items, size_t count)    \
+    static TARGET void add_quads_##name(gvec_word *lanes, const void *words, size_t count)         \
     {                                                                                              \
+        const gvec_word *items = words;                                                            \
         _Pragma("omp simd") for (size_t i = 0; i < count; i++) lanes[i] =                          \
             FOLD(operation, k, lanes[i],                                                           \
                  FOLD(operation, k, FOLD(operation, k, items[4 * i], items[4 * i + 1]),            \
                       FOLD(operation, k, items[4 * i + 2], items[4 * i + 3])));                    \
     }
 GVEC_REDUCTIONS(DEFINE_ACCUMULATIONS)
+
+static TARGET void sum_f32_quads(gvec_word *lanes, const void *floats, size_t count)
+{
+    const float *items = floats;
+
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        lanes[i] =
+            gvec_word_f64(gvec_as_f64(lanes[i]) + (((double)items[4 * i] + items[4 * i + 1]) +
+                                                   ((double)items[4 * i + 2] + items[4 * i + 3])));
+}
+
+static TARGET bool copy_indices(gvec_word *out, const gvec_word *indices, size_t count,
+                                gvec_word length)
+{
+    gvec_word beyond = 0;
+
+#pragma omp simd reduction(| : beyond)
+    for (size_t i = 0; i < count; i++) {
+        beyond |= indices[i] | (length - 1 - indices[i]);
+        out[i] = indices[i];
+    }
+    return !(beyond & GVEC_SIGN_BIT);
+}
 
 #ifdef STREAM
 static TARGET void stream(void *target, const void *source, size_t bytes)
@@ -112,4 +141,6 @@ const gvec_loops LOOPS = {NAME,
                           {select_u32, select_u64},
                           {GVEC_REDUCTIONS(LIST_ITEMS)},
                           {GVEC_REDUCTIONS(LIST_QUADS)},
+                          sum_f32_quads,
+                          copy_indices,
                           stream};

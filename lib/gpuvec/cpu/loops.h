@@ -16,10 +16,13 @@ typedef struct gvec_lanes {
     size_t advance; /* bytes from group to group */
 } gvec_lanes;
 
-/* out may be one of the three operands, if it has the same width. */
+/*
+ * out may be one of the three operands, if it has the same width. A fourth is memory to prefetch
+ * meanwhile, with an advance of up to GVEC_GROUP elements of the operation's kind.
+ */
 typedef void gvec_loop(void *out, const gvec_lanes *operands, size_t groups);
 /* Adds item i, or quad i, to lanes[i]. */
-typedef void gvec_accumulation(gvec_word *lanes, const gvec_word *items, size_t count);
+typedef void gvec_accumulation(gvec_word *lanes, const void *items, size_t count);
 
 typedef struct gvec_loops {
     const char *name;
@@ -27,6 +30,9 @@ typedef struct gvec_loops {
     gvec_loop *select[2]; /* narrow, wide */
     gvec_accumulation *add_items[GVEC_ARGMIN];
     gvec_accumulation *add_quads[GVEC_ARGMIN];
+    gvec_accumulation *sum_f32_quads; /* widens them on the way */
+    /* Also says whether all are below length, which is below 2^63. */
+    bool (*copy_indices)(gvec_word *out, const gvec_word *indices, size_t count, gvec_word length);
     void (*stream)(void *target, const void *source,
                    size_t bytes); /* a copy that skips the cache */
 } gvec_loops;

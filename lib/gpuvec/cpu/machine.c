@@ -7,6 +7,7 @@
 
 enum {
     ROW_BYTES = GVEC_LANES * GVEC_SLOT_ROW_BYTES,
+    CACHE_LINE = 64,
     SPARE_TILES = 3,
     YIELD_TILES = 2,
     EXTRA_UNIFORMS = 5
@@ -73,8 +74,8 @@ static bool takes_wide(gvec_instruction in, uint32_t which)
     }
 }
 
-static gvec_lanes fetch(const gvec_machine *machine, gvec_instruction in, uint32_t which,
-                        gvec_lanes previous)
+static inline __attribute__((always_inline)) gvec_lanes
+fetch(const gvec_machine *machine, gvec_instruction in, uint32_t which, gvec_lanes previous)
 {
     const uint32_t operand = which == 0 ? in.a : which == 1 ? in.b : in.c;
 
@@ -91,8 +92,8 @@ const gvec_word *gvec_machine_words(const gvec_machine *machine, gvec_lanes valu
 {
     if (wide && value.advance)
         return (const gvec_word *)value.data;
-    for (size_t i = 0; i < machine->count; i++)
-        buffer[i] = wide ? gvec_lane(value, 8, i) : gvec_lane(value, 4, i);
+    machine->loops->apply[wide ? GVEC_TO_U64_u64 : GVEC_TO_U64_u32](
+        buffer, (gvec_lanes[]){value, value, value, {machine->uniforms, 0}}, machine->groups);
     return buffer;
 }
 
@@ -117,6 +118,11 @@ static void bound(const gvec_machine *machine, gvec_instruction in, const gvec_l
                   gvec_word *out)
 {
     const gvec_word length = gvec_lane(operands[2], 8, 0);
+
+    if (operands[0].advance && !operands[1].advance && gvec_lane(operands[1], 4, 0) &&
+        machine->loops->copy_indices(out, (const gvec_word *)operands[0].data, machine->count,
+                                     length))
+        return;
 
     for (size_t i = 0; i < machine->count; i++)
         out[i] = gvec_bound(machine->words, in.type, gvec_lane(operands[0], 8, i),
@@ -144,8 +150,36 @@ static void run_effect(const gvec_machine *machine, gvec_code code, uint32_t at,
     }
 }
 
-static gvec_lanes compute(const gvec_machine *machine, gvec_instruction in,
-                          const gvec_lanes *operands, char *out, char *uniform)
+/*
+ * Instructions take the inputs in turn, which would leave the memory idle in between. So each loop
+ * prefetches its share of the next strip's.
+ */
+static gvec_lanes share_of_upcoming(gvec_machine *machine, gvec_instruction in, uint32_t at)
+{
+    if (machine->upcoming_count == 0)
+        return (gvec_lanes){machine->uniforms, 0};
+
+    gvec_upcoming *next = &machine->upcoming[machine->upcoming_count - 1];
+    const gvec_word address = next->address;
+    const uint32_t groups = (uint32_t)machine->groups;
+    const uint32_t loops_left = gvec_max_u32(machine->code.first + machine->code.count - at - 1, 1);
+    const uint32_t most =
+        gvec_min_u32(next->bytes, groups * GVEC_GROUP * (takes_wide(in, 1) ? 8 : 4));
+    uint32_t bytes = most;
+
+    while (bytes / 2 * loops_left >= machine->upcoming_bytes && bytes > GVEC_TILE)
+        bytes /= 2;
+    next->address += bytes;
+    next->bytes -= bytes;
+    machine->upcoming_bytes -= bytes;
+    machine->upcoming_count -= next->bytes == 0;
+    return (gvec_lanes){gvec_pointer(address), bytes / groups};
+}
+
+static inline __attribute__((always_inline)) gvec_lanes compute(gvec_machine *machine,
+                                                                gvec_instruction in, uint32_t at,
+                                                                gvec_lanes *operands, char *out,
+                                                                char *uniform)
 {
     switch (in.opcode) {
     case GVEC_LOAD:
@@ -172,11 +206,24 @@ static gvec_lanes compute(const gvec_machine *machine, gvec_instruction in,
         in.opcode == GVEC_SELECT ? machine->loops->select[wide] : machine->loops->apply[in.opcode];
 
     if (operands[0].advance || operands[1].advance || operands[2].advance) {
+        operands[3] = share_of_upcoming(machine, in, at);
         loop(out, operands, machine->groups);
         return (gvec_lanes){out, wide ? GVEC_GROUP_BYTES : GVEC_GROUP_BYTES / 2};
     }
     loop(uniform, operands, 1);
     return (gvec_lanes){uniform, 0};
+}
+
+/* A sum of f32 spends most of its time on moving the widened values, so it makes none. */
+static bool widens_for_a_sum(const gvec_machine *machine, gvec_instruction in, uint32_t at)
+{
+    if (in.opcode != GVEC_TO_F64_f32 || in.target || machine->code.walk == GVEC_WALK_COLUMNS)
+        return false;
+
+    const gvec_instruction next = gvec_decode_instruction(machine->words[at + 1]);
+    const bool last = at + 2 == machine->code.first + machine->code.count;
+
+    return last && next.opcode == GVEC_REDUCE && next.type == GVEC_SUM_F64 && !next.a;
 }
 
 void gvec_machine_run(gvec_machine *machine, gvec_code code, gvec_strip strip)
@@ -187,12 +234,13 @@ void gvec_machine_run(gvec_machine *machine, gvec_code code, gvec_strip strip)
 
     machine->code = code;
     machine->strip = strip;
+    machine->upcoming_count = machine->upcoming_bytes = 0;
     machine->count = strip.rows * strip.columns;
     machine->groups = (machine->count + GVEC_GROUP - 1) / GVEC_GROUP;
     for (uint32_t at = code.first; at < code.first + code.count; at++) {
         const gvec_instruction in = gvec_decode_instruction(machine->words[at]);
-        const gvec_lanes operands[] = {fetch(machine, in, 0, previous), fetch(machine, in, 1, none),
-                                       fetch(machine, in, 2, none)};
+        gvec_lanes operands[] = {fetch(machine, in, 0, previous), fetch(machine, in, 1, none),
+                                 fetch(machine, in, 2, none), none};
         const uint32_t row = in.target & GVEC_INDEX_MASK;
 
         if (in.opcode == GVEC_STORE || in.opcode == GVEC_SCATTER || in.opcode == GVEC_REDUCE ||
@@ -200,16 +248,24 @@ void gvec_machine_run(gvec_machine *machine, gvec_code code, gvec_strip strip)
             run_effect(machine, code, at, operands);
             /* The store may have moved the operand to its slot. */
             previous = in.a ? fetch(machine, in, 0, previous) : previous;
-        } else if (in.target) {
-            previous = machine->slots[row] =
-                compute(machine, in, operands, gvec_machine_row(machine, row),
-                        uniform_group(machine, EXTRA_UNIFORMS + row));
+        } else if (widens_for_a_sum(machine, in, at) && operands[0].advance) {
+            gvec_cpu_sum_f32(machine, gvec_decode_instruction(machine->words[++at]), operands[0]);
         } else {
-            /* The two spares take turns, since a result may be wider than its operand. */
-            spare = 1 - spare;
+            /* A result takes its operand's spare, unless it may be wider or needs the operand
+             * again. */
+            if (!in.target && (in.opcode <= GVEC_YIELD || gvec_operations[in.opcode].result !=
+                                                              gvec_operations[in.opcode].kind))
+                spare = 1 - spare;
             previous =
-                compute(machine, in, operands, machine->spares + (size_t)spare * GVEC_TILE_BYTES,
-                        uniform_group(machine, 3 + spare));
+                compute(machine, in, at, operands,
+                        in.target ? gvec_machine_row(machine, row)
+                                  : machine->spares + (size_t)spare * GVEC_TILE_BYTES,
+                        uniform_group(machine, in.target ? EXTRA_UNIFORMS + row : 3 + spare));
+            if (in.target)
+                machine->slots[row] = previous;
         }
     }
+    for (uint32_t i = 0; i < machine->upcoming_count; i++)
+        for (uint32_t done = 0; done < machine->upcoming[i].bytes; done += CACHE_LINE)
+            __builtin_prefetch(gvec_pointer(machine->upcoming[i].address + done), 0, 2);
 }

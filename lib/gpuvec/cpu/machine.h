@@ -19,6 +19,16 @@ enum {
     GVEC_GROUP_BYTES = GVEC_GROUP * sizeof(gvec_word)
 };
 
+/* Memory that the next strip will load. */
+typedef struct gvec_upcoming {
+    gvec_word address;
+    uint32_t bytes;
+} gvec_upcoming;
+
+enum {
+    GVEC_MOST_UPCOMING = 16
+};
+
 /* One thread's state, which lives in the pass's workspace. */
 typedef struct gvec_machine {
     const gvec_loops *loops;
@@ -30,7 +40,9 @@ typedef struct gvec_machine {
     gvec_strip strip;
     size_t count;
     size_t groups;
-
+    gvec_upcoming upcoming[GVEC_MOST_UPCOMING];
+    uint32_t upcoming_count;
+    uint32_t upcoming_bytes;
     gvec_lanes *slots; /* by first row */
     char *rows;
     char *uniforms; /* a group for each row, and one for each operand */
@@ -48,8 +60,7 @@ const gvec_word *gvec_machine_words(const gvec_machine *machine, gvec_lanes valu
                                     gvec_word *buffer);
 
 /* access.c: out has room for a tile */
-gvec_lanes gvec_cpu_load(const gvec_machine *machine, gvec_instruction in, char *out,
-                         char *uniform);
+gvec_lanes gvec_cpu_load(gvec_machine *machine, gvec_instruction in, char *out, char *uniform);
 void gvec_cpu_store(const gvec_machine *machine, gvec_instruction in, gvec_lanes value);
 void gvec_cpu_gather(const gvec_machine *machine, gvec_instruction in, gvec_lanes index, char *out);
 void gvec_cpu_scatter(const gvec_machine *machine, gvec_instruction in, gvec_lanes index,
@@ -61,6 +72,8 @@ gvec_word gvec_cpu_first_address(const gvec_machine *machine, gvec_instruction i
 void gvec_cpu_begin_block(const gvec_machine *machine, gvec_code code);
 void gvec_cpu_reduce(const gvec_machine *machine, gvec_code code, gvec_instruction in,
                      gvec_lanes value);
+/* The same for a sum along rows, of f32 values that differ. */
+void gvec_cpu_sum_f32(const gvec_machine *machine, gvec_instruction in, gvec_lanes value);
 void gvec_cpu_end_block(const gvec_machine *machine, gvec_code code, const gvec_geometry *geometry,
                         int64_t block);
 gvec_word gvec_cpu_finish(const gvec_word *words, gvec_instruction in);
