@@ -18,7 +18,7 @@ ACLOCAL_AMFLAGS = -I m4
 #   doc_examples_name_LDADD = $(public_libs)             an example; in CUDA, add $(cuda_libs)
 #   t/bench/name.o: file_flags = $(OPENMP_CFLAGS)        one C or CUDA file's own flags
 #
-# The conditionals are WITH_CUDA, WITH_CUBLAS, WITH_MPI, WITH_GRAPHBLAS, WITH_OPENMP and HOST_X86_64.
+# The conditionals are WITH_CUDA, WITH_CUBLAS, WITH_MPI, WITH_OPENMP and HOST_X86_64.
 
 # Sources and private headers. Kernels are compiled only in a CUDA build, as are the cuda_ lists.
 gpuvec_sources = lib/gpuvec/private.h

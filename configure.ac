@@ -44,7 +44,6 @@ AC_SUBST([NO_UNDEFINED])
 
 GPUVEC_CUDA
 GPUVEC_MPI
-GPUVEC_GRAPHBLAS
 AC_OPENMP
 AS_IF([test -n "$OPENMP_CFLAGS"], [have_openmp=yes], [have_openmp=no])
 AM_CONDITIONAL([WITH_OPENMP], [test $have_openmp = yes])
@@ -61,6 +60,6 @@ gpuvec $VERSION
   CUDA               $cuda_summary
   vector maths       $have_libmvec
   MPI example        $have_mpi
-  benchmark peers    cuBLAS $have_cublas, GraphBLAS $have_graphblas, OpenMP $have_openmp
+  benchmark peers    cuBLAS $have_cublas, OpenMP $have_openmp
 
 SUMMARY
