@@ -87,7 +87,8 @@ static void an_absent_gpu_is_an_error(gpuvec_context *unused)
 static void check_with(const char *name, const char *value, const gpuvec_options *options,
                        gpuvec_status status, const char *words)
 {
-    char *before = getenv(name) ? strdup(getenv(name)) : NULL;
+    const char *const set = getenv(name);
+    char *before = set ? strdup(set) : NULL;
     gpuvec_context *ctx;
 
     setenv(name, value, 1);

@@ -12,13 +12,6 @@ gpuvec_status gsp_enter(const gpusparse_map *map)
     return GPUVEC_ERROR_ARGUMENT;
 }
 
-gpuvec_status gsp_require(const gpusparse_map *map, const void *argument, const char *name)
-{
-    if (argument)
-        return GPUVEC_OK;
-    return gpuvec_private_fail(map->ctx, GPUVEC_ERROR_ARGUMENT, "%s is NULL", name);
-}
-
 gpuvec_status gsp_require_empty_queue(const gpusparse_map *map, const char *action)
 {
     if (!gsp_has_items(map))

@@ -153,8 +153,9 @@ gpuvec_status gpusparse_map_clone(gpusparse_map *source, gpuvec_context *ctx, gp
     if (status != GPUVEC_OK)
         return tell(ctx, source->ctx, status);
     status = gpusparse_map_new(ctx, source->key_type, &map);
-    if (status == GPUVEC_OK)
-        status = copy_map(map, source);
+    if (!map)
+        return tell(source->ctx, ctx, status);
+    status = copy_map(map, source);
     if (status == GPUVEC_OK)
         *copy = map;
     else

@@ -150,7 +150,17 @@ gpuvec_status gsp_fill_background(const gpusparse_map *map, const gsp_column *co
 
 /* Starts every public call on a map. */
 gpuvec_status gsp_enter(const gpusparse_map *map);
-gpuvec_status gsp_require(const gpusparse_map *map, const void *argument, const char *name);
+
+/* Inline, so that static analysis sees it fail. */
+static inline gpuvec_status gsp_require(const gpusparse_map *map, const void *argument,
+                                        const char *name)
+{
+    if (argument)
+        return GPUVEC_OK;
+    gpuvec_private_fail(map->ctx, GPUVEC_ERROR_ARGUMENT, "%s is NULL", name);
+    return GPUVEC_ERROR_ARGUMENT;
+}
+
 gpuvec_status gsp_require_empty_queue(const gpusparse_map *map, const char *action);
 gpuvec_status gsp_require_version(const gpusparse_map *map, uint32_t version);
 gsp_column *gsp_column_named(const gpusparse_map *map, const char *name);

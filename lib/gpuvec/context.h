@@ -81,7 +81,13 @@ uint32_t gvec_fork_count(void);
 
 /* Reports, once, a fault that finished work has left. */
 gpuvec_status gvec_take_fault(gpuvec_context *ctx);
-gpuvec_status gvec_fail_null(gpuvec_context *ctx, const char *name);
+
+/* Inline, so that static analysis sees it fail. */
+static inline gpuvec_status gvec_fail_null(gpuvec_context *ctx, const char *name)
+{
+    gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT, "%s is NULL", name);
+    return GPUVEC_ERROR_ARGUMENT;
+}
 
 /* Zeroed host memory, or NULL with the message set. */
 void *gvec_host_new(gpuvec_context *ctx, size_t bytes);

@@ -47,12 +47,6 @@ gpuvec_status gpuvec_private_fail(gpuvec_context *ctx, gpuvec_status status, con
     return status;
 }
 
-gpuvec_status gvec_fail_null(gpuvec_context *ctx, const char *name)
-{
-    gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT, "%s is NULL", name);
-    return GPUVEC_ERROR_ARGUMENT;
-}
-
 /* The cudaError_t values after which CUDA refuses all work until the process ends. */
 static bool is_fatal(int code)
 {

@@ -46,7 +46,7 @@ static void merge_range(void *user, gsp_range range)
     const merge_pass *pass = user;
     const gsp_merge_job job = *pass->job;
     uint64_t a = gsp_merge_split(&job, range.first), b = range.first - a;
-    uint64_t to = range.first - pass->dropped[range.part], sources[BLOCK];
+    uint64_t to = range.first - pass->dropped[range.part], sources[BLOCK] = {0};
 
     while (a + b < range.stop) {
         size_t count = 0;

@@ -120,6 +120,7 @@ static void find_uses(gvec_steps steps)
             step->operands[j]->needs_slot |= j > 0 || !step->takes_previous;
         }
         if (step->effect)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an effect has an operand */
             held = step->operands[0]->node->flags & GVEC_ON_HOST ? NULL : step->operands[0];
         else
             held =
@@ -203,6 +204,7 @@ static void encode_step(encoder *out, gvec_step *step)
             in.layout = GVEC_LAYOUT_PACKED;
     }
     if (in.opcode == GVEC_SELECT || in.opcode == GVEC_SCATTER || in.opcode == GVEC_YIELD)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a step is an effect or a node */
         in.layout = gvec_kind_is_wide((step->effect ? step->effect->value : step->node)->is.kind);
     if (step->effect && in.opcode == GVEC_REDUCE) {
         in.layout = in.type == GPUVEC_F32;

@@ -263,7 +263,7 @@ gvec_value gvec_lower(gvec_planner *planner, const gvec_term *term)
 {
     const bool selects = term->form == GVEC_TERM_CHOICE ||
                          (term->form == GVEC_TERM_BINARY && term->symbol >= GVEC_AND_THEN);
-    gvec_value few[4];
+    gvec_value few[4] = {0};
     gvec_value *operands =
         term->count <= 4 ? few : GVEC_NEW(planner->arena, gvec_value, term->count);
     gvec_value value;

@@ -114,6 +114,7 @@ static gvec_node *settle_input(gvec_planner *planner, const gvec_fold *fold, gve
     const gvec_node *outputs[] = {fold->values_out, fold->keys_out};
 
     if (fold->items == 0)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a fold always has a value */
         return gvec_integer(planner, node->is.kind, 0);
     node = gvec_settle(planner, node, GVEC_VECTOR(fold->items),
                        fold->key ? GVEC_PAIR_WORDS : GVEC_ROOT_WORDS);

@@ -38,6 +38,7 @@ gvec_node *gvec_spill(gvec_planner *planner, gvec_node *node, gvec_shape space)
 {
     static const gpuvec_type types[GVEC_KINDS] = {GPUVEC_I32, GPUVEC_U32, GPUVEC_F32,
                                                   GPUVEC_I64, GPUVEC_U64, GPUVEC_F64};
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a node too large has operands */
     const gpuvec_type type = types[node->is.kind];
 
     if (!(node->flags & GVEC_VARIES))
