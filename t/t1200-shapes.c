@@ -72,6 +72,8 @@ static void what_is_not_selected_cannot_fail(gpuvec_context *ctx)
         {STRAY, "y = y[0] == 0 ? sum(x[i]) : 1", "y: 1 1 1"},
         {STRAY "; z: lazy x[i]", "y = i < 5 ? z : 0", "y: 11 0 12"},
         {STRAY, "y = i < 5 ? bit(x, i * 32) : 3", "y: 1 3 0"},
+        {STRAY "; none: i32", "none += none < 4 && sum(x[i])", ""},
+        {STRAY "; none: i32", "y = i < 0 ? x[none][i] : 1", "y: 1 1 1"},
     };
 
     CHECK_ANSWERS(ctx, rows);

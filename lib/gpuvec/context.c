@@ -150,6 +150,11 @@ gpuvec_status gpuvec_context_sync(gpuvec_context *ctx)
     return status == GPUVEC_OK ? gpuvec_private_await(ctx, 0) : status;
 }
 
+const uint32_t *gpuvec_private_fault_flag(const gpuvec_context *ctx)
+{
+    return &ctx->control->faults.claimed;
+}
+
 gvec_fault_sink *gvec_context_fault_sink(const gpuvec_context *ctx)
 {
     return &ctx->control->faults;

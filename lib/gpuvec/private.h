@@ -78,6 +78,10 @@ GPUVEC_API gpuvec_mailbox *gpuvec_private_mailbox(gpuvec_context *ctx, uint64_t 
 /* Waits for that ticket, or for the stream to drain. Reports what gpuvec_context_sync would. */
 GPUVEC_API gpuvec_status gpuvec_private_await(gpuvec_context *ctx, uint64_t ticket);
 
+/* A word of back-end memory that is not zero, in stream order, if the next wait will report a
+ * fault. */
+GPUVEC_API const uint32_t *gpuvec_private_fault_flag(const gpuvec_context *ctx);
+
 /* ---- CPU threads ---- */
 
 typedef void gpuvec_task_fn(void *user, size_t task, size_t worker);

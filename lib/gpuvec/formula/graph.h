@@ -115,6 +115,11 @@ static inline gvec_shape gvec_space(gvec_shape shape)
                         shape.columns == GVEC_ANY ? 1 : shape.columns};
 }
 
+static inline bool gvec_is_empty(gvec_shape shape)
+{
+    return shape.rows == 0 || shape.columns == 0;
+}
+
 static inline bool gvec_same_shape(gvec_shape a, gvec_shape b)
 {
     return a.rows == b.rows && a.columns == b.columns;

@@ -54,6 +54,16 @@ static int64_t subscripted_length(gvec_planner *planner, gvec_shape shape, const
     return gvec_is_matrix(shape) ? shape.rows : shape.columns;
 }
 
+/* Nothing can be read from nothing, not even an index. A load stays one, as it may be a target. */
+static gvec_node *emptied(gvec_planner *planner, const gvec_node *node)
+{
+    gvec_key key = node->is;
+
+    key.operands[0] = NULL;
+    return key.form == GVEC_NODE_LOAD ? gvec_intern(planner, &key)
+                                      : gvec_integer(planner, key.kind, 0);
+}
+
 /* The axis picks a vector's elements or a matrix's rows. A bad index gives 0. */
 static gvec_value pick(gvec_planner *planner, gvec_value base, gvec_axis axis, gvec_node *index,
                        gvec_shape shape)
@@ -64,10 +74,8 @@ static gvec_value pick(gvec_planner *planner, gvec_value base, gvec_axis axis, g
         mapping.row = axis;
         mapping.column = (gvec_axis){.by_column = 1};
     }
-    /* Nothing can be read from nothing, not even what would be the same everywhere. */
-    if (gvec_space(base.shape).rows * base.shape.columns == 0 &&
-        base.node->is.form != GVEC_NODE_LOAD)
-        base.node = gvec_integer(planner, base.node->is.kind, 0);
+    if (gvec_is_empty(base.shape))
+        base.node = emptied(planner, base.node);
 
     const bool from_memory = base.node->is.form == GVEC_NODE_LOAD;
 

@@ -20,18 +20,13 @@ static gvec_word extreme_of(gvec_operation operation, gpuvec_type type)
     return operation == GVEC_OP_MIN ? gvec_type_greatest(type) : (gvec_word)gvec_type_least(type);
 }
 
-static bool is_empty(gvec_shape shape)
-{
-    return shape.rows == 0 || shape.columns == 0;
-}
-
 static gvec_value reduce(gvec_planner *planner, gvec_operation operation, gvec_walk walk,
                          gvec_value value)
 {
     gvec_value result = gvec_widen_value(planner, value);
     const gvec_kind kind = result.node->is.kind;
 
-    if (is_empty(value.shape) && (operation == GVEC_OP_MIN || operation == GVEC_OP_MAX))
+    if (gvec_is_empty(value.shape) && (operation == GVEC_OP_MIN || operation == GVEC_OP_MAX))
         result.node =
             gvec_off_host(planner, gvec_constant(planner, kind, extreme_of(operation, value.type)));
     else
@@ -99,7 +94,7 @@ static gvec_value infnorm(gvec_planner *planner, gvec_value value)
     size.node = gvec_operate(planner, GVEC_OP_ABS, size.node, NULL, NULL);
     if (value.type == GPUVEC_I64)
         size = gvec_convert(planner, size, GPUVEC_U64);
-    return reduce(planner, is_empty(value.shape) ? GVEC_OP_ADD : GVEC_OP_MAX, GVEC_WALK_WHOLE,
+    return reduce(planner, gvec_is_empty(value.shape) ? GVEC_OP_ADD : GVEC_OP_MAX, GVEC_WALK_WHOLE,
                   size);
 }
 

@@ -306,5 +306,8 @@ static gvec_node *guard_node(gvec_planner *planner, gvec_node *node, gvec_node *
 gvec_node *gvec_guard(gvec_planner *planner, gvec_node *node, gvec_node *condition,
                       gvec_shape shape)
 {
+    /* An empty condition selects nothing, and has no element that a reduction could look at. */
+    if (gvec_is_empty(shape))
+        condition = gvec_integer(planner, GVEC_KIND_i32, 0);
     return guard_node(planner, node, condition, shape, ++planner->last_walk);
 }

@@ -36,7 +36,8 @@ static value *part_of(evaluator *e, const value *source, shape form, size_t rows
 {
     value *out = value_new(e, value_typing(source), form, rows, cols);
 
-    out->home = source->scattered || source->shape == SHAPE_SCALAR ? NULL : source->home;
+    out->home = source->home;
+    out->scattered = source->scattered;
     return out;
 }
 
@@ -104,7 +105,7 @@ value *shape_index(evaluator *e, value *source, value *index)
             out->at[k].cut = index->at[k].cut;
         }
     }
-    out->scattered = !index->known || outside;
+    out->scattered |= !index->known || outside;
     return out;
 }
 
