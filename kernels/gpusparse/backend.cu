@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 // The CUDA back end's table, and its copies: within the device, and of a few words to the host.
-#include "tiles.cuh"
+#include "survey.cuh"
 
 namespace gsp
 {
@@ -105,9 +105,10 @@ gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t b
 const gsp_backend *gsp_cuda_backend(void)
 {
     static const gsp_backend backend = {
-        &gsp::steps,       gsp::copy,        gsp::fetch,      gsp::survey,
-        gsp::measure_sort, gsp::sort,        gsp::sort_small, gsp::plan_words,
-        gsp::plan,         gsp::merge_words, gsp::merge,
+        &gsp::steps,      gsp::copy,       gsp::fetch,        sizeof(gsp::counted_survey),
+        gsp::survey,      gsp::sort_bytes, gsp::sort,         gsp::sort_small,
+        gsp::plan_words,  gsp::plan,       gsp::absorb_words, gsp::absorb,
+        gsp::merge_words, gsp::merge,
     };
 
     return &backend;

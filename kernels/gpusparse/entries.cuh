@@ -13,11 +13,13 @@ extern const gsp_steps steps;
 gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job);
 gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t bytes);
 gpuvec_status survey(gpuvec_context *ctx, const gsp_survey_job *job);
-gpuvec_status measure_sort(gpuvec_context *ctx, gsp_sort_job *job);
+size_t sort_bytes(uint64_t items);
 gpuvec_status sort(gpuvec_context *ctx, gsp_sort_job *job);
-gpuvec_status sort_small(gpuvec_context *ctx, gsp_small_sort_job *job);
+gpuvec_status sort_small(gpuvec_context *ctx, gsp_sort_job *job);
 size_t plan_words(uint64_t items);
 gpuvec_status plan(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts);
+size_t absorb_words(uint64_t rows);
+gpuvec_status absorb(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts);
 size_t merge_words(uint64_t entries);
 gpuvec_status merge(gpuvec_context *ctx, const gsp_merge_job *job);
 

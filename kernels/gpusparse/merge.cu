@@ -41,6 +41,11 @@ __device__ const Unit *row_at(const gsp_merged_array &array, const tile_rows &ti
     return source < tile.a_count ? a + source * units : b + (source - tile.a_count) * units;
 }
 
+__device__ bool has_row(const gsp_merged_array &array, const tile_rows &tile, unsigned place)
+{
+    return place < tile.count && (array.b || tile.sources[place] < tile.a_count);
+}
+
 template <class Unit>
 __device__ void move_scalars(const gsp_merged_array &array, const tile_rows &tile)
 {
@@ -49,33 +54,37 @@ __device__ void move_scalars(const gsp_merged_array &array, const tile_rows &til
 
 #pragma unroll
     for (unsigned row = 0, i = threadIdx.x; row < most_rows; row++, i += threads)
-        if (i < tile.count)
+        if (has_row(array, tile, i))
             held[row] = *row_at<Unit>(array, tile, tile.sources[i], 1);
 #pragma unroll
     for (unsigned row = 0, i = threadIdx.x; row < most_rows; row++, i += threads)
-        if (i < tile.count)
+        if (has_row(array, tile, i))
             to[i] = held[row];
 }
 
+// Neighbouring threads share a row, as many as it has units for, rounded down to a power of two.
 template <class Unit>
 __device__ void move_units(const gsp_merged_array &array, const tile_rows &tile)
 {
-    const uint64_t units = array.row_bytes / sizeof(Unit), count = tile.count * units;
+    const uint64_t units = array.row_bytes / sizeof(Unit);
+    const unsigned team_bits = 31 - __clz(static_cast<unsigned>(gsp_min(units, threads)));
+    const unsigned team = 1U << team_bits, teams = threads >> team_bits;
     Unit *to = static_cast<Unit *>(array.to) + tile.to_first * units;
 
-    for (uint64_t first = threadIdx.x; first < count; first += wide_rows_in_flight * threads) {
-        Unit held[wide_rows_in_flight];
+    for (unsigned first = threadIdx.x >> team_bits; first < tile.count;
+         first += wide_rows_in_flight * teams) {
+        for (uint64_t unit = threadIdx.x % team; unit < units; unit += team) {
+            Unit held[wide_rows_in_flight];
 
 #pragma unroll
-        for (unsigned k = 0; k < wide_rows_in_flight; k++) {
-            const uint64_t i = gsp_min(first + k * threads, count - 1), row = gsp_row_of(i, units);
-
-            held[k] = row_at<Unit>(array, tile, tile.sources[row], units)[i - row * units];
+            for (unsigned k = 0, row = first; k < wide_rows_in_flight; k++, row += teams)
+                if (has_row(array, tile, row))
+                    held[k] = row_at<Unit>(array, tile, tile.sources[row], units)[unit];
+#pragma unroll
+            for (unsigned k = 0, row = first; k < wide_rows_in_flight; k++, row += teams)
+                if (has_row(array, tile, row))
+                    to[row * units + unit] = held[k];
         }
-#pragma unroll
-        for (unsigned k = 0; k < wide_rows_in_flight; k++)
-            if (first + k * threads < count)
-                to[first + k * threads] = held[k];
     }
 }
 
@@ -130,13 +139,12 @@ __device__ void place_b(const tile_rows &tile, const Key *codes, unsigned *from_
     }
 }
 
-__device__ void list_sources(const tile_rows &tile, const unsigned *from_b, uint16_t *sources)
+__device__ void list_sources(const tile_rows &tile, const unsigned (&from_b)[most_tile / warp_size],
+                             uint16_t *sources)
 {
-    const unsigned first_word = warp() * most_rows, second = warp_size + lane();
-    unsigned before = warp_sum((lane() < first_word ? __popc(from_b[lane()]) : 0) +
-                               (second < first_word ? __popc(from_b[second]) : 0));
+    const unsigned first_word = warp() * most_rows;
+    unsigned before = count_bits_before_warp(from_b);
 
-    static_assert(most_tile == 2 * warp_size * warp_size, "each lane counts two words");
 #pragma unroll
     for (unsigned row = 0; row < most_rows; row++) {
         const unsigned word = from_b[first_word + row], place = place_in_tile(most_rows, row);

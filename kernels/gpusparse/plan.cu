@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
-// Plans a flush in one pass over the sorted batch. A run belongs to the tile of its last item.
-#include "tiles.cuh"
+// Plans a flush in one pass over the sorted batch.
+#include "runs.cuh"
 
 namespace gsp
 {
 namespace
 {
 
-// A tile also sees the items before it, as far back as a short run can start.
-constexpr unsigned halo = GSP_SHORT_RUN;
 // Up to here the last block to finish delivers the counts, which saves a launch.
 constexpr unsigned few_tiles = 64;
 
@@ -29,13 +27,14 @@ struct launch_shape {
     bool locates;            // else every run is fresh
     gpuvec_mailbox *mailbox; // nullptr if another launch delivers
     uint64_t ticket;
+    const uint32_t *faulted;
 };
 
 template <class Key, folding folds>
 struct tile_memory {
     Key keys[halo + most_tile + 1];
     uint32_t values[folds == folding::none ? 1 : halo + most_tile];
-    uint16_t lasts[most_tile]; // of each run, as an index into keys
+    uint16_t lasts[most_tile]; // of each run, past the halo
     unsigned runs_by_warp[warps], fresh_by_warp[warps];
     uint64_t runs_before, fresh_before;
 };
@@ -55,12 +54,15 @@ class planner
 
     __device__ void run()
     {
+        const bool may_write = folds == folding::none || !*shape.faulted;
+
         load();
         find_runs();
         const block_count fresh = shape.locates ? locate_runs() : block_count{0, runs};
 
         count_across_tiles(fresh.total);
-        finish_runs(tile.fresh_before + fresh.before_warp);
+        if (may_write)
+            finish_runs(tile.fresh_before + fresh.before_warp);
         if (shape.mailbox)
             deliver_if_last();
     }
@@ -113,29 +115,12 @@ class planner
 
     __device__ void find_runs()
     {
-        unsigned ends[most_rows], count = 0;
+        const auto ends_run = [&](unsigned i) {
+            return tile.keys[halo + i] != tile.keys[halo + i + 1];
+        };
 
-#pragma unroll
-        for (unsigned row = 0; row < most_rows; row++) {
-            const unsigned i = place_in_tile(most_rows, row);
-
-            ends[row] = __ballot_sync(all_lanes,
-                                      i < length && tile.keys[halo + i] != tile.keys[halo + i + 1]);
-            count += __popc(ends[row]);
-        }
-        const block_count found = count_across_block(tile.runs_by_warp, count);
-
-        count = found.before_warp;
-#pragma unroll
-        for (unsigned row = 0; row < most_rows; row++) {
-            if (ends[row] >> lane() & 1)
-                tile.lasts[count + count_before_lane(ends[row])] =
-                    static_cast<uint16_t>(halo + place_in_tile(most_rows, row));
-            count += __popc(ends[row]);
-        }
-        runs = found.total;
+        runs = list_runs(length, ends_run, tile.runs_by_warp, tile.lasts);
         run_rows = (runs + threads - 1) / threads;
-        __syncthreads();
     }
 
     __device__ static void add(uint64_t &counter, bool counts)
@@ -164,7 +149,7 @@ class planner
         for (unsigned row = 0; row < run_rows; row++) {
             const unsigned run = place_in_tile(run_rows, row);
             const uint64_t target =
-                run < runs ? locate(tile.lasts[run]) : gsp_target(GSP_ABSENT, 0);
+                run < runs ? locate(halo + tile.lasts[run]) : gsp_target(GSP_ABSENT, 0);
             const gsp_fate fate = gsp_fate_of(target);
             const unsigned fresh = __ballot_sync(all_lanes, fate == GSP_FRESH);
             const bool in_head = gsp_slot_of(target) < job.store.head;
@@ -210,19 +195,15 @@ class planner
 
     __device__ void fold(unsigned run, unsigned last, uint64_t target) const
     {
-        gsp_fold_step step = job.fold;
-        unsigned start = run ? tile.lasts[run - 1] + 1 : halo;
+        const bool is_fresh = gsp_fate_of(target) == GSP_FRESH;
+        uint32_t *result = static_cast<uint32_t *>(is_fresh ? job.fold.fresh : job.fold.stored) +
+                           gsp_slot_of(target);
+        unsigned start = halo + (run ? tile.lasts[run - 1] + 1 : 0);
 
         while (run == 0 && tile.keys[start - 1] == tile.keys[last])
             start--;
-        step.values = tile.values;
-        step.runs.order = nullptr;
-        step.gaps = step.mask = nullptr;
-        step.width = 1;
-        step.size = sizeof tile.values[0];
-        if (folds == folding::f32_sum)
-            gsp_restate_plain_sum(&step, GPUVEC_F32);
-        gsp_fold_short_run(&step, target, start, last + 1);
+        *result = fold_words<folds == folding::f32_sum>(job.fold, is_fresh ? nullptr : result,
+                                                        tile.values + start, tile.values + last);
     }
 
     __device__ void finish_runs(uint64_t fresh_before)
@@ -232,7 +213,7 @@ class planner
 #pragma unroll 1
         for (unsigned row = 0, run = place_in_tile(run_rows, 0); row < run_rows && run < runs;
              row++, run += warp_size) {
-            const unsigned last = tile.lasts[run];
+            const unsigned last = halo + tile.lasts[run];
             const bool is_long =
                 place_of(last) >= halo && tile.keys[last - halo] == tile.keys[last];
             uint64_t target = shape.locates ? targets[run] : gsp_target(GSP_FRESH, run);
@@ -315,7 +296,8 @@ size_t plan_words(uint64_t items)
 gpuvec_status plan(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts)
 {
     const unsigned tiles = tiles_for(job->runs.items);
-    launch_shape shape = {rows_for(job->runs.items), job->store.head || job->actions, nullptr, 0};
+    launch_shape shape = {rows_for(job->runs.items), job->store.head || job->actions, nullptr, 0,
+                          gpuvec_private_fault_flag(ctx)};
 
     if (tiles <= few_tiles)
         shape.mailbox = gpuvec_private_mailbox(ctx, &shape.ticket);

@@ -11,8 +11,8 @@ namespace
 // A block ranks one row of 32 items, one to a lane. Its warps share out the rows to compare with.
 constexpr unsigned rank_warps = 32, staged_rows = 4;
 
-template <bool ties_go_before>
-__device__ unsigned count_before(const uint64_t *row, uint64_t own)
+template <bool ties_go_before, class Key>
+__device__ unsigned count_before(const Key *row, Key own)
 {
     unsigned count = 0;
 
@@ -22,24 +22,28 @@ __device__ unsigned count_before(const uint64_t *row, uint64_t own)
     return count;
 }
 
-__device__ unsigned count_before_in_own_row(const uint64_t *row, uint64_t own)
+template <class Key>
+__device__ unsigned count_before_in_own_row(const Key *row, Key own)
 {
     return count_before<false>(row, own) + count_before_lane(__match_any_sync(all_lanes, own));
 }
 
+template <class Key>
 __global__ void __launch_bounds__(rank_warps *warp_size)
-    rank_kernel(const __grid_constant__ gsp_small_sort_job job)
+    rank_kernel(const __grid_constant__ gsp_sort_job job)
 {
-    __shared__ __align__(16) uint64_t staged[rank_warps][staged_rows][warp_size];
+    __shared__ __align__(16) Key staged[rank_warps][staged_rows][warp_size];
     __shared__ unsigned ranks[warp_size];
     // Places past the end come last, and so count for nothing.
     const auto code_in = [&](unsigned row) {
         const unsigned item = row * warp_size + lane();
 
-        return item < job.sort.count ? gsp_load(job.codes, job.code_size, item) : UINT64_MAX;
+        return item < job.count ? static_cast<const Key *>(job.from.keys)[item] : ~Key{0};
     };
     const unsigned own_row = blockIdx.x, rows = gridDim.x, item = own_row * warp_size + lane();
-    const uint64_t own = code_in(own_row);
+    const Key own = code_in(own_row);
+    const bool stores = warp() == 0 && item < job.count;
+    const uint32_t payload = stores && job.from.payloads ? job.from.payloads[item] : item;
     unsigned rank = 0;
 
     if (warp() == 0)
@@ -62,20 +66,21 @@ __global__ void __launch_bounds__(rank_warps *warp_size)
     }
     atomicAdd(&ranks[lane()], rank);
     __syncthreads();
-    if (warp() == 0 && item < job.sort.count) {
-        static_cast<uint64_t *>(job.sort.keys[0])[ranks[lane()]] = own;
-        job.sort.payloads[0][ranks[lane()]] = item;
+    if (stores) {
+        static_cast<Key *>(job.sorted.keys)[ranks[lane()]] = own;
+        job.sorted.payloads[ranks[lane()]] = payload;
     }
 }
 
 } // namespace
 
-gpuvec_status sort_small(gpuvec_context *ctx, gsp_small_sort_job *job)
+gpuvec_status sort_small(gpuvec_context *ctx, gsp_sort_job *job)
 {
-    job->sort.result = 0;
+    job->sorted = job->rooms[0];
     return cuda_call(ctx, [&](cudaStream_t stream) {
-        rank_kernel<<<blocks_for(job->sort.count, warp_size), rank_warps * warp_size, 0, stream>>>(
-            *job);
+        const auto kernel = job->key_size == 4 ? rank_kernel<uint32_t> : rank_kernel<uint64_t>;
+
+        kernel<<<blocks_for(job->count, warp_size), rank_warps * warp_size, 0, stream>>>(*job);
         return cudaGetLastError();
     });
 }

@@ -1,46 +1,387 @@
 // SPDX-License-Identifier: MIT
-// CUB's radix sort, in its only two instantiations.
-#include "entries.cuh"
-
-#include <cub/device/device_radix_sort.cuh>
+// A radix sort of pairs, with one sweep for each byte in which the keys differ, lowest first.
+//
+// The method is Adinets and Merrill's Onesweep, as in CUB. It is written out here because the
+// survey has already counted the bytes, and because a pass can number the items as it goes.
+#include "survey.cuh"
 
 namespace gsp
 {
 namespace
 {
 
-// With no work area, CUB only says how large one must be.
-template <class Key>
-cudaError_t sort_pairs(gsp_sort_job &job, void *work, cudaStream_t stream)
-{
-    cub::DoubleBuffer<Key> keys(static_cast<Key *>(job.keys[0]), static_cast<Key *>(job.keys[1]));
-    cub::DoubleBuffer<uint32_t> payloads(job.payloads[0], job.payloads[1]);
-    const cudaError_t error = cub::DeviceRadixSort::SortPairs(
-        work, job.work_bytes, keys, payloads, static_cast<uint32_t>(job.count),
-        static_cast<int>(job.low_bit), static_cast<int>(job.high_bit), stream);
+static_assert(threads == digits, "each thread looks after one digit");
 
-    job.result = keys.selector;
+// Rows of keys for each thread. Long tiles write longer stretches, and short ones fill the GPU.
+constexpr unsigned short_rows = 8;
+template <class Key>
+constexpr unsigned long_rows = sizeof(Key) == 4 ? 24 : 18;
+constexpr uint64_t fewest_in_long_tiles = 1 << 21;
+// Tiles whose states are read at once in the look-back, and how far ahead a tile prefetches.
+constexpr int window = 4;
+constexpr unsigned tiles_ahead = 64;
+
+struct sweep {
+    gsp_pairs from, to;
+    const uint32_t *totals; // by digit
+    uint32_t *states;       // by tile and digit, all zero
+    uint64_t *zeroed;       // for the next launch
+    uint32_t zeroed_words, count, shift;
+};
+
+// A tile's pairs in sorted order. Narrow ones lie together, to be moved in one access.
+template <class Key, unsigned length>
+struct staged_pairs {
+    Key keys[length];
+    uint32_t payloads[length];
+
+    __device__ void put(unsigned place, Key key, uint32_t payload)
+    {
+        keys[place] = key;
+        payloads[place] = payload;
+    }
+    __device__ Key get(unsigned place, uint32_t &payload) const
+    {
+        payload = payloads[place];
+        return keys[place];
+    }
+};
+
+template <unsigned length>
+struct staged_pairs<uint32_t, length> {
+    uint2 pairs[length];
+
+    __device__ void put(unsigned place, uint32_t key, uint32_t payload)
+    {
+        pairs[place] = {key, payload};
+    }
+    __device__ uint32_t get(unsigned place, uint32_t &payload) const
+    {
+        const uint2 pair = pairs[place];
+
+        payload = pair.y;
+        return pair.x;
+    }
+};
+
+template <class Key, unsigned rows>
+struct tile_memory {
+    uint32_t places[warps][digits]; // first a count, then where the warp's next such key goes
+    uint32_t offsets[digits];       // from a staged place to the final one
+    uint64_t warp_sums[warps];
+    staged_pairs<Key, rows * threads> staged;
+};
+
+// The lanes that have the same digit. The compiler turns the C++ for this into twice the work.
+__device__ unsigned peers_of(unsigned digit)
+{
+    unsigned peers = all_lanes;
+
+#pragma unroll
+    for (unsigned bit = 1; bit < digits; bit *= 2) {
+        unsigned agree;
+
+        asm volatile("{.reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                     "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0;}"
+                     : "=r"(agree)
+                     : "r"(digit), "r"(bit));
+        peers &= agree;
+    }
+    return peers;
+}
+
+// The sum over the earlier threads. It is a barrier.
+__device__ uint64_t sum_before_thread(uint64_t (&warp_sums)[warps], uint64_t own)
+{
+    uint64_t sum = own;
+
+#pragma unroll
+    for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+        const uint64_t earlier = __shfl_up_sync(all_lanes, sum, distance);
+
+        sum += lane() >= distance ? earlier : 0;
+    }
+    if (lane() == warp_size - 1)
+        warp_sums[warp()] = sum;
+    __syncthreads();
+#pragma unroll
+    for (unsigned other = 0; other < warps - 1; other++)
+        sum += other < warp() ? warp_sums[other] : 0;
+    return sum - own;
+}
+
+// A digit's state in a tile: 0, then the tile's count plus 1, then the running total plus this.
+constexpr uint32_t running = 1 << 16;
+
+// How many keys of the earlier tiles have this thread's digit.
+__device__ uint32_t look_back(const uint32_t *own_state)
+{
+    uint32_t before = 0;
+
+    for (int passed = 0;;) {
+        uint32_t states[window];
+
+#pragma unroll
+        for (int k = 0; k < window; k++) {
+            const int distance = passed + k + 1;
+
+            states[k] = distance <= static_cast<int>(blockIdx.x)
+                            ? load_relaxed(own_state - distance * static_cast<int>(digits))
+                            : running;
+        }
+#pragma unroll
+        for (int k = 0; k < window && states[k]; k++, passed++) {
+            if (states[k] >= running)
+                return before + states[k] - running;
+            before += states[k] - 1;
+        }
+    }
+}
+
+template <class Key, unsigned rows>
+class sweeper
+{
+  public:
+    __device__ sweeper(const sweep &one_pass, tile_memory<Key, rows> &memory)
+        : pass(one_pass), tile(memory), first(blockIdx.x * full_length),
+          length(min(one_pass.count - first, full_length))
+    {
+    }
+
+    __device__ void run()
+    {
+        uint32_t *const state = pass.states + blockIdx.x * digits + threadIdx.x;
+        const uint64_t total = pass.totals[threadIdx.x];
+
+        if (length == full_length)
+            load<true>();
+        else
+            load<false>();
+        prepare_others();
+
+        const uint32_t own = count_digits();
+
+        store_relaxed(state, own + 1);
+
+        const uint64_t starts = sum_before_thread(tile.warp_sums, total << 32 | own);
+
+        place_warps(static_cast<uint32_t>(starts));
+        stage();
+
+        const uint32_t before = look_back(state);
+
+        // Near 2^32 a total does not fit, and the few tiles after it look further back.
+        if (before + own <= UINT32_MAX - running)
+            store_relaxed(state, before + own + running);
+        tile.offsets[threadIdx.x] = static_cast<uint32_t>((starts >> 32) - starts) + before;
+        __syncthreads();
+        store();
+    }
+
+  private:
+    static constexpr unsigned full_length = rows * threads;
+    static_assert(full_length + 1 < running, "a tile's own count is told from a running total");
+
+    __device__ unsigned digit_of(Key key) const
+    {
+        return static_cast<unsigned>(key >> pass.shift) % digits;
+    }
+
+    // Places past the end take the highest key, and so stay past the end.
+    template <bool is_full>
+    __device__ void load()
+    {
+        const unsigned start = place_in_tile(rows, 0);
+        const Key *from_keys = static_cast<const Key *>(pass.from.keys) + first + start;
+
+#pragma unroll
+        for (unsigned row = 0, i = 0; row < rows; row++, i += warp_size)
+            keys[row] = is_full || start + i < length ? from_keys[i] : ~Key{0};
+        if (pass.from.payloads) {
+            const uint32_t *from_payloads = pass.from.payloads + first + start;
+
+#pragma unroll
+            for (unsigned row = 0, i = 0; row < rows; row++, i += warp_size)
+                payloads[row] = is_full || start + i < length ? from_payloads[i] : 0;
+        } else {
+#pragma unroll
+            for (unsigned row = 0; row < rows; row++)
+                payloads[row] = first + start + row * warp_size;
+        }
+    }
+
+    __device__ void prepare_others() const
+    {
+        const uint64_t ahead = static_cast<uint64_t>(first) + tiles_ahead * full_length;
+
+        if (threadIdx.x == 0 && ahead + full_length <= pass.count) {
+            prefetch(static_cast<const Key *>(pass.from.keys) + ahead, full_length);
+            if (pass.from.payloads)
+                prefetch(pass.from.payloads + ahead, full_length);
+        }
+        for (uint32_t i = blockIdx.x * threads + threadIdx.x; i < pass.zeroed_words;
+             i += gridDim.x * threads)
+            pass.zeroed[i] = 0;
+    }
+
+    // Returns how many keys of the tile have this thread's digit.
+    __device__ uint32_t count_digits()
+    {
+        uint32_t count = 0;
+
+#pragma unroll
+        for (unsigned i = 0; i < digits; i += warp_size)
+            tile.places[warp()][i + lane()] = 0;
+        __syncwarp();
+#pragma unroll
+        for (unsigned row = 0; row < rows; row++)
+            atomicAdd(&tile.places[warp()][digit_of(keys[row])], 1);
+        __syncthreads();
+#pragma unroll
+        for (unsigned other = 0; other < warps; other++)
+            count += tile.places[other][threadIdx.x];
+        return count;
+    }
+
+    __device__ void place_warps(uint32_t place)
+    {
+#pragma unroll
+        for (unsigned other = 0; other < warps; other++) {
+            const uint32_t count = tile.places[other][threadIdx.x];
+
+            tile.places[other][threadIdx.x] = place;
+            place += count;
+        }
+        __syncthreads();
+    }
+
+    // The last lane with each digit takes the places for all of them.
+    __device__ void stage()
+    {
+#pragma unroll
+        for (unsigned row = 0; row < rows; row++) {
+            const unsigned digit = digit_of(keys[row]), peers = peers_of(digit);
+            const unsigned last = warp_size - 1 - __clz(peers), rank = count_before_lane(peers);
+            unsigned place = 0;
+
+            if (lane() == last)
+                place = atomicAdd(&tile.places[warp()][digit], rank + 1);
+            tile.staged.put(__shfl_sync(all_lanes, place, last) + rank, keys[row], payloads[row]);
+        }
+    }
+
+    __device__ void store_one(unsigned place) const
+    {
+        uint32_t payload;
+        const Key key = tile.staged.get(place, payload);
+        const uint32_t to = tile.offsets[digit_of(key)] + place;
+
+        static_cast<Key *>(pass.to.keys)[to] = key;
+        pass.to.payloads[to] = payload;
+    }
+
+    __device__ void store() const
+    {
+        if (length == full_length) {
+#pragma unroll
+            for (unsigned row = 0; row < rows; row++)
+                store_one(row * threads + threadIdx.x);
+        } else {
+            for (unsigned place = threadIdx.x; place < length; place += threads)
+                store_one(place);
+        }
+    }
+
+    const sweep &pass;
+    tile_memory<Key, rows> &tile;
+    const uint32_t first, length;
+    Key keys[rows];
+    uint32_t payloads[rows];
+};
+
+template <class Key, unsigned rows>
+__global__ void __launch_bounds__(threads, rows == short_rows ? 4 : 3)
+    sweep_kernel(const __grid_constant__ sweep pass)
+{
+    extern __shared__ uint64_t shared_words[];
+
+    sweeper<Key, rows>(pass, *reinterpret_cast<tile_memory<Key, rows> *>(shared_words)).run();
+}
+
+size_t state_bytes(uint64_t items, unsigned rows)
+{
+    return gsp_divide_up(items, rows * threads) * digits * sizeof(uint32_t);
+}
+
+// The work area has a survey, and then two sets of states, which passes use in turn.
+template <class Key, unsigned rows>
+cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
+{
+    constexpr size_t shared = sizeof(tile_memory<Key, rows>);
+    const auto *survey = static_cast<const counted_survey *>(
+        job.survey ? job.survey : static_cast<const void *>(job.work));
+    char *const states = static_cast<char *>(job.work) + sizeof(counted_survey);
+    const size_t bytes = state_bytes(job.count, rows);
+    cudaError_t error = cudaMemsetAsync(states, 0, bytes, stream);
+
+    if (error == cudaSuccess && rows != short_rows)
+        error = cudaFuncSetAttribute(sweep_kernel<Key, rows>,
+                                     cudaFuncAttributeMaxDynamicSharedMemorySize, shared);
+    job.sorted = job.from;
+    for (unsigned byte = 0, room = 0; error == cudaSuccess && byte < sizeof(Key); byte++) {
+        const uint64_t unsorted = job.differing >> 8 * byte;
+        const bool is_last = unsorted < digits;
+
+        if (unsorted % digits == 0)
+            continue;
+        sweep_kernel<Key, rows>
+            <<<blocks_for(job.count, rows * threads), threads, shared, stream>>>({
+                job.sorted,
+                job.rooms[room],
+                survey->counts[counts_of<Key> + byte],
+                reinterpret_cast<uint32_t *>(states + room * bytes),
+                is_last ? job.zeroed : reinterpret_cast<uint64_t *>(states + !room * bytes),
+                static_cast<uint32_t>(is_last ? job.zeroed_words : bytes / sizeof(uint64_t)),
+                static_cast<uint32_t>(job.count),
+                8 * byte,
+            });
+        error = cudaGetLastError();
+        job.sorted = job.rooms[room];
+        room ^= 1;
+    }
     return error;
 }
 
-gpuvec_status run(gpuvec_context *ctx, gsp_sort_job &job, void *work)
+template <class Key>
+cudaError_t sort_pairs(gsp_sort_job &job, cudaStream_t stream)
 {
-    return cuda_call(ctx, [&](cudaStream_t stream) {
-        return job.key_size == 4 ? sort_pairs<uint32_t>(job, work, stream)
-                                 : sort_pairs<uint64_t>(job, work, stream);
-    });
+    return job.count < fewest_in_long_tiles ? sweep_bytes<Key, short_rows>(job, stream)
+                                            : sweep_bytes<Key, long_rows<Key>>(job, stream);
 }
 
 } // namespace
 
-gpuvec_status measure_sort(gpuvec_context *ctx, gsp_sort_job *job)
+size_t sort_bytes(uint64_t items)
 {
-    return run(ctx, *job, nullptr);
+    return sizeof(counted_survey) +
+           2 * state_bytes(items, items < fewest_in_long_tiles ? short_rows : long_rows<uint64_t>);
 }
 
 gpuvec_status sort(gpuvec_context *ctx, gsp_sort_job *job)
 {
-    return run(ctx, *job, job->work);
+    const bool is_wide = job->key_size == 8;
+    const gpuvec_type type = is_wide ? GPUVEC_U64 : GPUVEC_U32;
+    const gsp_survey_job own_survey = {
+        job->from.keys, static_cast<uint32_t>(type),          job->count, nullptr,
+        nullptr,        static_cast<gsp_survey *>(job->work),
+    };
+    const gpuvec_status status = job->survey ? GPUVEC_OK : survey(ctx, &own_survey);
+
+    if (status != GPUVEC_OK)
+        return status;
+    return cuda_call(ctx, [&](cudaStream_t stream) {
+        return is_wide ? sort_pairs<uint64_t>(*job, stream) : sort_pairs<uint32_t>(*job, stream);
+    });
 }
 
 } // namespace gsp

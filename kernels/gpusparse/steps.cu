@@ -52,6 +52,53 @@ struct sum_body {
     }
 };
 
+// Four neighbouring elements of a wide column of 4 bytes, in a batch with no long run.
+template <bool sums_f32>
+struct quad_body {
+    __device__ static void at(const gsp_fold_step &step, uint64_t i)
+    {
+        const gsp_reducer reducer = sums_f32 ? GSP_SUM : step.reducer;
+        const gpuvec_type type = sums_f32 ? GPUVEC_F32 : step.type;
+        const uint64_t quads = step.width / 4, run = gsp_row_of(i, quads), quad = i - run * quads;
+        const uint64_t target = step.runs.targets[run];
+        const uint32_t stop = step.runs.stops[run];
+        uint32_t place;
+        const bool continues = gsp_continues(&step, run, 0, &place);
+        uint4 *result =
+            static_cast<uint4 *>(gsp_fate_of(target) == GSP_FRESH ? step.fresh : step.stored) +
+            gsp_slot_of(target) * quads + quad;
+        const auto given = [&](uint32_t at) {
+            return static_cast<const uint4 *>(
+                step.values)[gsp_item_at(&step.runs, at) * quads + quad];
+        };
+
+        if (!gsp_survives(target))
+            return;
+
+        uint4 next = continues ? *result : given(place++);
+        uint64_t x = gsp_extend(type, next.x), y = gsp_extend(type, next.y);
+        uint64_t z = gsp_extend(type, next.z), w = gsp_extend(type, next.w);
+
+#pragma unroll 1
+        for (; place < stop; place++) {
+            next = given(place);
+            x = gsp_reduce(reducer, type, x, gsp_extend(type, next.x));
+            y = gsp_reduce(reducer, type, y, gsp_extend(type, next.y));
+            z = gsp_reduce(reducer, type, z, gsp_extend(type, next.z));
+            w = gsp_reduce(reducer, type, w, gsp_extend(type, next.w));
+        }
+        *result = make_uint4(gsp_round(type, x), gsp_round(type, y), gsp_round(type, z),
+                             gsp_round(type, w));
+    }
+};
+
+bool folds_in_quads(const gsp_fold_step &step)
+{
+    return step.size == 4 && step.width % 4 == 0 && step.values && step.reducer < GSP_COUNT &&
+           !step.gaps && !step.mask && !step.stored_mask && !step.tree &&
+           reinterpret_cast<uintptr_t>(step.values) % sizeof(uint4) == 0;
+}
+
 // Level 1 of the tree, over sorted scalars of 4 bytes. A thread's chunk is a whole cache line,
 // which it must read in few pieces.
 template <bool sums_f32>
@@ -86,6 +133,9 @@ gpuvec_status run(gpuvec_context *ctx, const Step *step, uint64_t count)
 template <>
 gpuvec_status run<fold_body>(gpuvec_context *ctx, const gsp_fold_step *step, uint64_t count)
 {
+    if (folds_in_quads(*step))
+        return gsp_is_plain_sum(step, GPUVEC_F32) ? launch<quad_body<true>>(ctx, step, count / 4)
+                                                  : launch<quad_body<false>>(ctx, step, count / 4);
     if (gsp_is_plain_sum(step, GPUVEC_F32))
         return step->width == 1 ? launch<sum_body<GPUVEC_F32, true>>(ctx, step, count)
                                 : launch<sum_body<GPUVEC_F32, false>>(ctx, step, count);

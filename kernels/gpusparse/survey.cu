@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-// Stages a batch's keys, and surveys them on the way.
-#include "tiles.cuh"
+// Stages a batch's keys, and on the way surveys them and counts their bytes for the sort.
+#include "survey.cuh"
 
 namespace gsp
 {
@@ -30,6 +30,7 @@ __device__ gsp_survey survey_of_warp(gsp_survey seen)
     return seen;
 }
 
+// It is a barrier.
 __device__ void report(gsp_survey *all, gsp_survey seen)
 {
     __shared__ gsp_survey by_warp[warps];
@@ -47,15 +48,34 @@ __device__ void report(gsp_survey *all, gsp_survey seen)
         all->first = seen.first;
 }
 
+template <class Staged>
+__device__ void count_bytes(uint32_t (&counts)[sizeof(Staged)][digits], Staged code)
+{
+#pragma unroll
+    for (unsigned byte = 0; byte < sizeof(Staged); byte++)
+        atomicAdd(&counts[byte][static_cast<unsigned>(code >> 8 * byte) % digits], 1);
+}
+
+template <class Staged>
+__device__ void report_counts(gsp_survey *all, const uint32_t (&counts)[sizeof(Staged)][digits])
+{
+    auto *totals = reinterpret_cast<counted_survey *>(all)->counts + counts_of<Staged>;
+
+#pragma unroll
+    for (unsigned byte = 0; byte < sizeof(Staged); byte++)
+        if (counts[byte][threadIdx.x])
+            atomicAdd(&totals[byte][threadIdx.x], counts[byte][threadIdx.x]);
+}
+
 // With Staged narrower than Key, this is the attempt at low words: a warp gives up when it meets
 // another high word. The second launch then does the whole job, or finds that there is no need.
 template <class Key, class Staged>
 __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job job, Staged *staged)
 {
+    __shared__ uint32_t counts[sizeof(Staged)][digits];
     constexpr bool narrows = sizeof(Staged) < sizeof(Key);
     const auto *keys = static_cast<const Key *>(job.keys);
     const auto sign = static_cast<Key>(gpusparse_sign_bit_(job.key_type));
-    const uint64_t last = job.count - 1;
 
     if (!narrows && job.low_words && gsp_shares_high_word(job.survey))
         return;
@@ -63,15 +83,20 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
     Key lowest = first, highest = first, differing = 0;
     bool unsorted = false;
 
-    for (uint64_t tile = blockIdx.x; tile * most_tile <= last; tile += gridDim.x) {
-        const uint64_t start = tile * most_tile + place_in_tile(most_rows, 0);
+    for (auto &of_byte : counts)
+        of_byte[threadIdx.x] = 0;
+    __syncthreads();
+    for (uint64_t start = blockIdx.x * most_tile + warp() * most_rows * warp_size;
+         start < job.count; start += gridDim.x * most_tile) {
+        // Places past the end repeat the last key.
+        const auto last = static_cast<uint32_t>(job.count - 1 - start);
         Key codes[most_rows], above = first;
 
 #pragma unroll
         for (unsigned row = 0; row < most_rows; row++)
-            codes[row] = keys[gsp_min(start + row * warp_size, last)] ^ sign;
-        if (lane() == warp_size - 1 && start >= warp_size)
-            above = keys[gsp_min(start - warp_size, last)] ^ sign;
+            codes[row] = (keys + start)[min(row * warp_size + lane(), last)] ^ sign;
+        if (lane() == warp_size - 1 && start)
+            above = keys[start - 1] ^ sign;
 #pragma unroll
         for (unsigned row = 0; row < most_rows; row++) {
             const Key code = codes[row];
@@ -83,13 +108,17 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
             differing |= code ^ first;
             unsorted |= code < previous;
             above = code;
-            if (staged && start + row * warp_size <= last)
-                staged[start + row * warp_size] = static_cast<Staged>(code);
+            if (row * warp_size + lane() > last)
+                continue;
+            count_bytes(counts, static_cast<Staged>(code));
+            if (staged)
+                (staged + start)[row * warp_size + lane()] = static_cast<Staged>(code);
         }
         if (narrows && __any_sync(all_lanes, differing > UINT32_MAX))
             break;
     }
     report(job.survey, {first, ~static_cast<uint64_t>(lowest), highest, differing, unsorted});
+    report_counts<Staged>(job.survey, counts);
 }
 
 } // namespace
@@ -98,7 +127,7 @@ gpuvec_status survey(gpuvec_context *ctx, const gsp_survey_job *job)
 {
     return cuda_call(ctx, [&](cudaStream_t stream) {
         const unsigned blocks = blocks_for(job->count, most_tile, most_blocks);
-        const cudaError_t error = cudaMemsetAsync(job->survey, 0, sizeof *job->survey, stream);
+        const cudaError_t error = cudaMemsetAsync(job->survey, 0, sizeof(counted_survey), stream);
 
         if (error != cudaSuccess)
             return error;

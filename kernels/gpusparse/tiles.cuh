@@ -61,6 +61,39 @@ __device__ inline T warp_sum(T value)
     return across_warp(value, [](T a, T b) { return a + b; });
 }
 
+#if __CUDA_ARCH__ >= 800
+template <>
+__device__ inline unsigned warp_sum(unsigned value)
+{
+    return __reduce_add_sync(all_lanes, value);
+}
+#endif
+
+// For words through which blocks of one launch tell each other something.
+__device__ inline uint32_t load_relaxed(const uint32_t *word)
+{
+    uint32_t value;
+
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+    return value;
+}
+
+__device__ inline void store_relaxed(uint32_t *word, uint32_t value)
+{
+    asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(word), "r"(value) : "memory");
+}
+
+// One thread starts to bring elements into the cache, on GPUs that can. Both ends are aligned to 16
+// bytes.
+template <class T>
+__device__ inline void prefetch([[maybe_unused]] const T *first, [[maybe_unused]] unsigned count)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first),
+                 "r"(static_cast<unsigned>(count * sizeof(T))));
+#endif
+}
+
 struct block_count {
     unsigned before_warp, total;
 };
@@ -80,6 +113,16 @@ __device__ inline block_count count_across_block(unsigned (&counts)[warps], unsi
         sum.total += counts[other];
     }
     return sum;
+}
+
+// Given a bit for each place of a full tile, counts those before this warp's stretch.
+__device__ inline unsigned count_bits_before_warp(const unsigned (&bits)[most_tile / warp_size])
+{
+    static_assert(most_tile == 2 * warp_size * warp_size, "each lane counts two words");
+    const unsigned first_word = warp() * most_rows, second = warp_size + lane();
+
+    return warp_sum<unsigned>((lane() < first_word ? __popc(bits[lane()]) : 0) +
+                              (second < first_word ? __popc(bits[second]) : 0));
 }
 
 // The sum of the earlier blocks' counts, by decoupled look-back. One whole warp of each block calls

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What a back end does for the map. Pointers are to back-end memory; no function allocates, and
- * only fetch and plan wait. The policy that calls them is the same for every back end. */
+ * only fetch, plan and absorb wait. The policy that calls them is the same for every back end. */
 #ifndef GSP_BACKEND_H
 #define GSP_BACKEND_H
 
@@ -26,6 +26,7 @@ extern "C" {
     X(operand)                                                                                     \
     X(part)                                                                                        \
     X(repack)                                                                                      \
+    X(retarget)                                                                                    \
     X(run_key)                                                                                     \
     X(start)                                                                                       \
     X(tally)                                                                                       \
@@ -68,26 +69,25 @@ typedef struct gsp_survey_job {
     gsp_survey *survey;
 } gsp_survey_job;
 
-/* A stable sort of pairs by some bits of their keys. They start in the arrays numbered 0. */
-typedef struct gsp_sort_job {
-    void *keys[2];
-    uint32_t *payloads[2];
-    uint64_t count;
-    uint32_t key_size, low_bit, high_bit;
-    uint32_t result; /* set to the number of the arrays in which they end */
-    void *work;
-    size_t work_bytes;
-} gsp_sort_job;
+typedef struct gsp_pairs {
+    void *keys;
+    uint32_t *payloads;
+} gsp_pairs;
 
-/* Sorts codes, which it leaves as they are, into a sort job's arrays of 8-byte keys, with the
- * items' numbers as payloads. It also zeroes the work area of the plan that follows. */
-typedef struct gsp_small_sort_job {
-    gsp_sort_job sort;
-    const void *codes;
-    uint32_t code_size;
-    uint64_t *zeroed;
+/* A stable sort of pairs by their keys. Its passes write the two rooms in turn, so the second may
+ * be the arrays that it starts from. */
+typedef struct gsp_sort_job {
+    gsp_pairs from; /* without payloads, the items' numbers stand in */
+    gsp_pairs rooms[2];
+    gsp_pairs sorted; /* set to one of the rooms */
+    uint64_t count;
+    uint32_t key_size;
+    uint64_t differing;       /* not 0, and has every bit in which two keys differ */
+    const gsp_survey *survey; /* NULL, or the back end's survey of these very keys */
+    void *work;
+    uint64_t *zeroed; /* the work area of the plan that follows, which the sort clears */
     uint64_t zeroed_words;
-} gsp_small_sort_job;
+} gsp_sort_job;
 
 /* Where the plan lists all runs, long_runs need only say whether there are any. Where it lists only
  * the long ones, runs need say nothing. */
@@ -99,6 +99,10 @@ typedef struct gsp_counts {
  * Finds a sorted batch's runs and their targets, and lists them. It writes the fresh keys in order.
  * If fold has values, it folds the short runs at once, and lists only the long ones, in any order
  * and without their starts; those values are 4 bytes each and sorted, and no item is a removal.
+ * It changes no entry if its wait reports a fault.
+ *
+ * To absorb is to do such a fold into a store that has no tail and no marks, and to write all
+ * entries, merged, where the fresh rows would go. A long run's slot is then one of those.
  */
 typedef struct gsp_plan_job {
     gsp_sort_keys keys;
@@ -110,8 +114,40 @@ typedef struct gsp_plan_job {
     uint64_t *work; /* zeroed */
 } gsp_plan_job;
 
+typedef struct gsp_split {
+    uint64_t entry, item;
+} gsp_split;
+
+/* Cuts the entries and the items after about rank of them. A key's entry stays with its last item.
+ */
+GSP_INLINE gsp_split gsp_absorb_split(const gsp_plan_job *job, uint64_t rank)
+{
+    const gpusparse_view *store = &job->store;
+    uint64_t low = rank - gsp_min(rank, job->runs.items), high = gsp_min(rank, store->head);
+    uint64_t item, code;
+
+    while (low < high) {
+        const uint64_t middle = low + (high - low) / 2;
+
+        if (gpusparse_code_at_(store->keys, store->key_type, middle) <
+            gsp_code_of(&job->keys, rank - 1 - middle))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    item = rank - low;
+    if (item && low < store->head) {
+        code = gpusparse_code_at_(store->keys, store->key_type, low);
+        low += code == gsp_code_of(&job->keys, item - 1) &&
+               (item == job->runs.items || code != gsp_code_of(&job->keys, item));
+    }
+    const gsp_split split = {low, item};
+
+    return split;
+}
+
 typedef struct gsp_merged_array {
-    const void *a, *b;
+    const void *a, *b; /* where a column's b is NULL, those rows are left unwritten */
     void *to;
     uint64_t row_bytes;
 } gsp_merged_array;
@@ -155,13 +191,16 @@ typedef struct gsp_backend {
     gpuvec_status (*copy)(gpuvec_context *ctx, const gsp_copy_job *job);
     /* Brings a few words to the host. */
     gpuvec_status (*fetch)(gpuvec_context *ctx, void *host, const void *words, size_t bytes);
+    size_t survey_bytes; /* a gsp_survey, and whatever else the back end notes for its sort */
     gpuvec_status (*survey)(gpuvec_context *ctx, const gsp_survey_job *job);
-    /* Sets work_bytes, from the count, the key size and the bits. */
-    gpuvec_status (*measure_sort)(gpuvec_context *ctx, gsp_sort_job *job);
+    size_t (*sort_bytes)(uint64_t items);
     gpuvec_status (*sort)(gpuvec_context *ctx, gsp_sort_job *job);
-    gpuvec_status (*sort_small)(gpuvec_context *ctx, gsp_small_sort_job *job);
+    /* Needs no differing, survey or work area. */
+    gpuvec_status (*sort_small)(gpuvec_context *ctx, gsp_sort_job *job);
     size_t (*plan_words)(uint64_t items);
     gpuvec_status (*plan)(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts);
+    size_t (*absorb_words)(uint64_t entries_and_items);
+    gpuvec_status (*absorb)(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts);
     size_t (*merge_words)(uint64_t entries);
     gpuvec_status (*merge)(gpuvec_context *ctx, const gsp_merge_job *job);
 } gsp_backend;

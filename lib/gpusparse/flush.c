@@ -7,6 +7,11 @@
  */
 #include "flush.h"
 
+enum {
+    WIDE_ROW_BYTES = 64, /* from here on, moving a row costs more than searching for it */
+    ABSORBED_SHARE = 8   /* a batch this much smaller than the store touches all its cache lines */
+};
+
 typedef struct flush {
     gpusparse_map *map;
     gsp_queue *queue;
@@ -15,8 +20,10 @@ typedef struct flush {
     gsp_change change;
     gsp_pattern pattern;
     bool keeps_pattern;
-    bool fuses; /* the plan folds the short runs */
+    bool fuses;   /* the plan folds the short runs */
+    bool absorbs; /* and merges too, into the spare */
     uint64_t *plan_work;
+    size_t plan_words;
 } flush;
 
 /* Sets the columns' operands, and returns the only column that has any, if it can ride. */
@@ -41,6 +48,23 @@ static gsp_column *find_rider(const flush *f)
                : NULL;
 }
 
+/* Where most runs must be long, the plan would read the values for nothing. */
+static bool can_fuse(const flush *f)
+{
+    const gsp_sorting *sorting = &f->sorting;
+
+    return sorting->rider && sorting->rider->width == 1 && f->map->column_count == 1 &&
+           !f->map->removed && sorting->most_keys > f->queue->count / (2 * GSP_SHORT_RUN);
+}
+
+static bool should_absorb(const flush *f)
+{
+    const gpusparse_map *map = f->map;
+
+    return f->fuses && map->head && !map->tail &&
+           f->sorting.most_keys > gsp_max(map->head / ABSORBED_SHARE, map->tuning.short_tail);
+}
+
 /* With no tail, fresh rows can be written where they may well stay. */
 static bool fresh_rows_fit_store(const flush *f)
 {
@@ -54,8 +78,8 @@ static void lay_out(gsp_arena *arena, flush *f)
     const size_t listed =
         f->fuses ? runs->items / GSP_SHORT_RUN : f->sorting.most_keys + f->queue->removals;
 
-    gsp_lay_out_sort(arena, f->queue, &f->sorting);
-    f->plan_work = gsp_take(arena, map->backend->plan_words(runs->items) * sizeof *f->plan_work);
+    gsp_lay_out_sort(arena, map, f->queue, &f->sorting);
+    f->plan_work = gsp_take(arena, f->plan_words * sizeof *f->plan_work);
     runs->starts = gsp_take(arena, (listed + 1) * sizeof *runs->starts);
     if (f->fuses)
         runs->stops = gsp_take(arena, listed * sizeof *runs->stops);
@@ -65,7 +89,9 @@ static void lay_out(gsp_arena *arena, flush *f)
     if (f->queue->removals && f->queue->removals < runs->items && map->column_count)
         runs->cuts = gsp_take(arena, listed * sizeof *runs->cuts);
     gsp_lay_out_folds(arena, map, &f->folding, listed);
-    if (fresh_rows_fit_store(f))
+    if (f->absorbs)
+        f->folding.fresh = (gsp_rows){map->spare.table, 0, 0};
+    else if (fresh_rows_fit_store(f))
         f->folding.fresh = (gsp_rows){map->store.table, map->head, 0};
     else
         f->folding.fresh = (gsp_rows){gsp_take_table(arena, map, f->sorting.most_keys), 0, 0};
@@ -77,18 +103,23 @@ static gpuvec_status prepare(flush *f)
     gsp_arena arena = {0};
     gpuvec_status status = gsp_choose_sort(map, f->queue, find_rider(f), &f->sorting);
 
-    if (status == GPUVEC_OK && !map->head)
-        status = gsp_prepare_block(map, &map->store, f->sorting.most_keys);
     if (status != GPUVEC_OK)
         return status;
-    f->fuses =
-        f->sorting.rider && f->sorting.rider->width == 1 && map->column_count == 1 && !map->removed;
+    f->fuses = can_fuse(f);
+    f->absorbs = should_absorb(f);
+    f->plan_words = f->absorbs ? map->backend->absorb_words(map->head + f->queue->count)
+                               : map->backend->plan_words(f->queue->count);
+    if (!map->head || f->absorbs)
+        status = gsp_prepare_block(map, map->head ? &map->spare : &map->store,
+                                   map->head + f->sorting.most_keys);
+    if (status != GPUVEC_OK)
+        return status;
     lay_out(&arena, f);
     status = gsp_open_scratch(map->ctx, GPUVEC_SCRATCH_SPARSE_BATCH, &arena);
     if (status != GPUVEC_OK)
         return status;
     lay_out(&arena, f);
-    if (!f->sorting.rider)
+    if (!f->sorting.rider || f->absorbs)
         return GPUVEC_OK;
     f->change.counts.fresh = f->sorting.most_keys;
     return gsp_prepare_merge(map, &f->change);
@@ -132,7 +163,7 @@ static gpuvec_status plan(flush *f)
     job.runs = folding->runs;
     if (f->fuses)
         job.fold = gsp_fold_step_of(map, folding, f->sorting.rider);
-    status = map->backend->plan(map->ctx, &job, counts);
+    status = (f->absorbs ? map->backend->absorb : map->backend->plan)(map->ctx, &job, counts);
     if (status != GPUVEC_OK)
         return status;
     folding->runs.count = f->fuses ? counts->long_runs : counts->runs;
@@ -171,17 +202,60 @@ static gpuvec_status mark_removals(const flush *f)
         map->ctx, &(gsp_mark_step){f->folding.runs.targets, map->store.marks}, counts->runs);
 }
 
+/* Only the long runs are left to fold. */
+static gpuvec_status finish_absorbing(const flush *f)
+{
+    gpusparse_map *map = f->map;
+    gpuvec_status status;
+
+    map->tuning.taken[GSP_PATH_HEAD_MERGE]++;
+    map->tuning.taken[GSP_PATH_ABSORB]++;
+    gsp_swap_blocks(map);
+    status = gsp_set_head(map, map->head + f->change.counts.fresh);
+    return status == GPUVEC_OK ? gsp_fold_columns(map, &f->folding) : status;
+}
+
+static gpuvec_status fold_and_merge(const flush *f)
+{
+    gpuvec_status status = gsp_fold_columns(f->map, &f->folding);
+
+    if (status == GPUVEC_OK)
+        status = mark_removals(f);
+    return status == GPUVEC_OK ? gsp_merge(f->map, &f->change, f->folding.fresh) : status;
+}
+
+/* The merge leaves gaps for the fresh rows, and the fold writes them there. */
+static gpuvec_status merge_and_fold(flush *f)
+{
+    gpusparse_map *map = f->map;
+    gsp_folding *folding = &f->folding;
+    gpuvec_status status = mark_removals(f);
+
+    map->tuning.taken[GSP_PATH_MERGE_FIRST]++;
+    f->change.moves_only_keys = true;
+    if (status == GPUVEC_OK)
+        status = gsp_merge(map, &f->change, folding->fresh);
+    folding->fresh = (gsp_rows){map->store.table, 0, 0};
+    if (status == GPUVEC_OK)
+        status = map->backend->steps->retarget(
+            map->ctx, &(gsp_retarget_step){folding->runs, folding->keys, gsp_view_of(map)},
+            folding->runs.count);
+    return status == GPUVEC_OK ? gsp_fold_columns(map, folding) : status;
+}
+
 static gpuvec_status commit(flush *f)
 {
     gpusparse_map *map = f->map;
     const void *earlier_keys = map->store.table.base;
-    gpuvec_status status = gsp_fold_columns(map, &f->folding);
+    gpuvec_status status;
 
     gsp_outdate(map);
-    if (status == GPUVEC_OK)
-        status = mark_removals(f);
-    if (status == GPUVEC_OK)
-        status = gsp_merge(map, &f->change, f->folding.fresh);
+    if (f->absorbs)
+        status = finish_absorbing(f);
+    else if (map->row_bytes >= WIDE_ROW_BYTES && gsp_merges_lone_head(map, &f->change))
+        status = merge_and_fold(f);
+    else
+        status = fold_and_merge(f);
     if (f->keeps_pattern) {
         const gpuvec_status kept = gsp_keep_pattern(map, &f->pattern, &f->folding, earlier_keys);
 
@@ -203,7 +277,7 @@ static gpuvec_status run_flush(gpusparse_map *map, gsp_queue *queue, bool keeps_
     gpuvec_status status = prepare(&f);
 
     if (status == GPUVEC_OK)
-        status = gsp_sort(map, &f.sorting, f.plan_work, map->backend->plan_words(queue->count));
+        status = gsp_sort(map, &f.sorting, f.plan_work, f.plan_words);
     if (status == GPUVEC_OK)
         status = plan(&f);
     if (status == GPUVEC_OK && !f.sorting.rider)

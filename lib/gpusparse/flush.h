@@ -18,11 +18,12 @@ typedef struct gsp_sorting {
     gsp_sort_job job;
 } gsp_sorting;
 
-/* Chooses how to sort, which may wait. A rider leaves the queue in disorder, so once it is sorted
- * the flush must not fail. */
+/* Chooses how to sort, which may wait. The radix sort of a rider leaves the queue in disorder, so
+ * after it the flush must not fail. */
 gpuvec_status gsp_choose_sort(gpusparse_map *map, const gsp_queue *queue, gsp_column *rider,
                               gsp_sorting *sorting);
-void gsp_lay_out_sort(gsp_arena *arena, const gsp_queue *queue, gsp_sorting *sorting);
+void gsp_lay_out_sort(gsp_arena *arena, const gpusparse_map *map, const gsp_queue *queue,
+                      gsp_sorting *sorting);
 /* Sorts, and zeroes the plan's work area. */
 gpuvec_status gsp_sort(gpusparse_map *map, gsp_sorting *sorting, uint64_t *work, size_t words);
 

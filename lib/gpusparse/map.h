@@ -58,11 +58,6 @@ typedef struct gsp_block {
     size_t bytes;
 } gsp_block;
 
-typedef struct gsp_notes {
-    gsp_survey survey;
-    gsp_tally tally;
-} gsp_notes;
-
 /*
  * A table of items, with codes for keys, followed by the arrays below. On the back end, actions
  * hold something only if there is a removal, a column's values only if some item gives it (and then
@@ -73,7 +68,8 @@ typedef struct gsp_queue {
     gsp_table table;
     uint32_t *low_words; /* for 64-bit keys */
     uint8_t *actions, *gaps;
-    gsp_notes *notes;
+    gsp_survey *survey;
+    gsp_tally *tally;
     size_t bytes, count, removals;
     bool surveyed; /* it is one batch, whose codes are in low_words if the survey allows */
 } gsp_queue;
@@ -222,9 +218,12 @@ void gsp_outdate(gpusparse_map *map);
 typedef struct gsp_change {
     gsp_counts counts;
     size_t items;
-    bool settles; /* it must leave no tail and no marks */
+    bool settles;         /* it must leave no tail and no marks */
+    bool moves_only_keys; /* of the fresh rows, in a merge with a lone head */
 } gsp_change;
 
+/* Whether the change would rewrite a head that has no tail. */
+bool gsp_merges_lone_head(const gpusparse_map *map, const gsp_change *change);
 /* Allocates what gsp_merge needs for that change, or for one with fewer fresh keys. */
 gpuvec_status gsp_prepare_merge(gpusparse_map *map, const gsp_change *change);
 /* Takes the fresh rows in, and lets marked entries go or stay. */

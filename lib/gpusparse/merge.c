@@ -5,6 +5,7 @@
 typedef struct merge_space {
     gsp_table tail; /* where the tail is merged with the fresh rows */
     uint64_t *work;
+    bool b_has_only_keys;
 } merge_space;
 
 static size_t next_tail(const gpusparse_map *map, const gsp_counts *counts)
@@ -41,6 +42,11 @@ static bool merges_head(const gpusparse_map *map, const gsp_change *change)
     return removed > map->head / 4 ||
            (change->counts.fresh && (map->head + tail > map->store.table.capacity ||
                                      tail_is_too_long(map, tail, change->items)));
+}
+
+bool gsp_merges_lone_head(const gpusparse_map *map, const gsp_change *change)
+{
+    return map->head && !map->tail && merges_head(map, change);
 }
 
 static void lay_out(gsp_arena *arena, const gpusparse_map *map, const gsp_counts *counts,
@@ -109,7 +115,8 @@ static gpuvec_status merge_rows(const gpusparse_map *map, gsp_rows a, bool has_m
             const gsp_column *column = &map->columns[c];
 
             job.columns[job.column_count++] = (gsp_merged_array){
-                gsp_values_in(column, a.table, a.first), gsp_values_in(column, b.table, b.first),
+                gsp_values_in(column, a.table, a.first),
+                space->b_has_only_keys ? NULL : gsp_values_in(column, b.table, b.first),
                 gsp_values_in(column, to, 0), column->row_bytes};
         }
         status = map->backend->merge(map->ctx, &job);
@@ -147,7 +154,7 @@ gpuvec_status gsp_merge(gpusparse_map *map, const gsp_change *change, gsp_rows f
     const gsp_counts *counts = &change->counts;
     const bool into_head = merges_head(map, change), into_tail = merges_tail(map, counts);
     gsp_rows tail = map->tail ? (gsp_rows){map->store.table, map->head, map->tail} : fresh;
-    merge_space space = {0};
+    merge_space space = {.b_has_only_keys = change->moves_only_keys};
     gpuvec_status status = GPUVEC_OK;
 
     if (!map->head) {

@@ -30,7 +30,7 @@ gpuvec_status gpusparse_open_pool(gpusparse_map *map, size_t capacity, uint32_t 
     if (status == GPUVEC_OK)
         status = gsp_fill(map, queue->actions + queue->count, 1, capacity, GPUSPARSE_UNUSED);
     if (status == GPUVEC_OK)
-        status = gsp_fill(map, &queue->notes->tally.needed, sizeof(uint64_t), 1, 0);
+        status = gsp_fill(map, &queue->tally->needed, sizeof(uint64_t), 1, 0);
     if (status != GPUVEC_OK)
         return status;
     for (size_t c = 0; c < map->column_count; c++)
@@ -40,7 +40,7 @@ gpuvec_status gpusparse_open_pool(gpusparse_map *map, size_t capacity, uint32_t 
     *pool = (gpusparse_pool){
         .keys = gsp_keys_in(map, queue->table, queue->count),
         .actions = queue->actions + queue->count,
-        .needed = &queue->notes->tally.needed,
+        .needed = &queue->tally->needed,
         .capacity = capacity,
         .key_type = map->key_type,
     };
@@ -77,8 +77,7 @@ gpuvec_status gpusparse_pool_column(gpusparse_map *map, const char *column, void
 static gpuvec_status take_tally(const gpusparse_map *map, gsp_tally *tally)
 {
     const gsp_queue *queue = &map->queues[GSP_QUEUED];
-    const gsp_tally_step step = {queue->actions + queue->count, map->pool_capacity,
-                                 &queue->notes->tally};
+    const gsp_tally_step step = {queue->actions + queue->count, map->pool_capacity, queue->tally};
     gpuvec_status status =
         gsp_fill(map, &step.tally->items, 1, sizeof *tally - offsetof(gsp_tally, items), 0);
 
@@ -108,10 +107,11 @@ static void lay_out(gsp_arena *arena, const gpusparse_map *map, compaction *job)
         if (map->columns[c].pooled)
             row_bytes = gsp_max(row_bytes, map->columns[c].row_bytes);
     for (int i = 0; i < 2; i++) {
-        job->sort.keys[i] = gsp_take(arena, job->sort.count * sizeof(uint32_t));
-        job->sort.payloads[i] = gsp_take(arena, job->sort.count * sizeof(uint32_t));
+        job->sort.rooms[i].keys = gsp_take(arena, job->sort.count * sizeof(uint32_t));
+        job->sort.rooms[i].payloads = gsp_take(arena, job->sort.count * sizeof(uint32_t));
     }
-    job->sort.work = gsp_take(arena, job->sort.work_bytes);
+    job->sort.from.keys = job->sort.rooms[1].keys;
+    job->sort.work = gsp_take(arena, map->backend->sort_bytes(job->sort.count));
     job->moved = gsp_take(arena, job->items * row_bytes);
 }
 
@@ -120,7 +120,7 @@ static gpuvec_status compact_array(const gpusparse_map *map, const compaction *j
 {
     const gsp_gather_step step = {
         .source = {.values = array, .width = width, .size = size},
-        .order = job->sort.payloads[job->sort.result],
+        .order = job->sort.sorted.payloads,
         .out = job->moved,
     };
     const gpuvec_status status = map->backend->steps->gather(map->ctx, &step, job->items * width);
@@ -136,19 +136,17 @@ static gpuvec_status compact(const gpusparse_map *map, const gsp_tally *tally)
 {
     const gsp_queue *queue = &map->queues[GSP_QUEUED];
     uint8_t *actions = queue->actions + queue->count;
-    compaction job = {{.count = tally->extent, .key_size = 4, .high_bit = 1}, NULL, tally->items};
+    compaction job = {{.count = tally->extent, .key_size = 4, .differing = 1}, NULL, tally->items};
     gsp_arena arena = {0};
-    gpuvec_status status = map->backend->measure_sort(map->ctx, &job.sort);
+    gpuvec_status status;
 
     lay_out(&arena, map, &job);
-    if (status == GPUVEC_OK)
-        status = gsp_open_scratch(map->ctx, GPUVEC_SCRATCH_SPARSE_BATCH, &arena);
+    status = gsp_open_scratch(map->ctx, GPUVEC_SCRATCH_SPARSE_BATCH, &arena);
     if (status != GPUVEC_OK)
         return status;
     lay_out(&arena, map, &job);
-    status = map->backend->steps->unused(
-        map->ctx, &(gsp_unused_step){actions, job.sort.keys[0], job.sort.payloads[0]},
-        job.sort.count);
+    status = map->backend->steps->unused(map->ctx, &(gsp_unused_step){actions, job.sort.from.keys},
+                                         job.sort.count);
     if (status == GPUVEC_OK)
         status = map->backend->sort(map->ctx, &job.sort);
     if (status == GPUVEC_OK)

@@ -26,7 +26,8 @@ static void lay_out(gsp_arena *arena, const gpusparse_map *map, size_t items, gs
         queue->low_words = gsp_take(arena, capacity * sizeof *queue->low_words);
     queue->actions = gsp_take(arena, capacity);
     queue->gaps = gsp_take(arena, capacity * map->column_count);
-    queue->notes = gsp_take(arena, sizeof *queue->notes);
+    queue->survey = gsp_take(arena, map->backend->survey_bytes);
+    queue->tally = gsp_take(arena, sizeof *queue->tally);
     queue->bytes = arena->bytes;
 }
 
@@ -50,11 +51,10 @@ static gpuvec_status forget_survey(const gpusparse_map *map, gsp_queue *queue)
     gpuvec_status status = GPUVEC_OK;
 
     if (queue->surveyed && queue->low_words)
-        status =
-            map->backend->steps->widen(map->ctx,
-                                       &(gsp_widen_step){&queue->notes->survey, queue->low_words,
-                                                         gsp_keys_in(map, queue->table, 0)},
-                                       queue->count);
+        status = map->backend->steps->widen(
+            map->ctx,
+            &(gsp_widen_step){queue->survey, queue->low_words, gsp_keys_in(map, queue->table, 0)},
+            queue->count);
     if (status == GPUVEC_OK)
         queue->surveyed = false;
     return status;
@@ -196,7 +196,7 @@ static gpuvec_status stage_keys(gsp_copier *copier, const gsp_queue *queue,
         .count = gpuvec_vector_length(keys),
         .low_words = queue->low_words,
         .codes = codes,
-        .survey = &queue->notes->survey,
+        .survey = queue->survey,
     };
 
     if (surveys)

@@ -2,10 +2,6 @@
 /* Chooses the cheapest way to put a queue's items in the order of their keys. */
 #include "flush.h"
 
-enum {
-    DIGIT_BITS = 8 /* what one pass of a radix sort is reckoned to take */
-};
-
 static uint32_t bit_length(uint64_t bits)
 {
     return bits ? 64 - (uint32_t)__builtin_clzll(bits) : 0;
@@ -76,7 +72,7 @@ static gpuvec_status take_survey(const gpusparse_map *map, const gsp_queue *queu
         .keys = queue->table.base,
         .key_type = map->key_size == 8 ? GPUVEC_U64 : GPUVEC_U32,
         .count = queue->count,
-        .survey = &queue->notes->survey,
+        .survey = queue->survey,
     };
     const gpuvec_status status = queue->surveyed ? GPUVEC_OK : map->backend->survey(map->ctx, &job);
 
@@ -84,24 +80,30 @@ static gpuvec_status take_survey(const gpusparse_map *map, const gsp_queue *queu
                                : status;
 }
 
-/* A rider's keys are sorted where they lie, unless a shorter form saves a pass or half the bytes.
- */
-static void choose_radix_sort(const gsp_survey *survey, gsp_sorting *sorting)
+/* A radix sort is reckoned to take a pass for each byte in which keys differ. */
+static uint32_t passes_for(uint64_t differing)
+{
+    uint32_t passes = 0;
+
+    for (; differing; differing >>= 8)
+        passes += (differing & 0xff) != 0;
+    return passes;
+}
+
+/* Keys are sorted as they are, unless a shorter form saves a pass or half the bytes. */
+static void choose_radix_sort(const gsp_queue *queue, const gsp_survey *survey,
+                              gsp_sorting *sorting)
 {
     gsp_sort_job *job = &sorting->job;
     gsp_packing packing;
     const uint32_t bits = shortest_packing(survey, &packing), size = bits <= 32 ? 4 : 8;
 
-    job->low_bit = lowest_bit(survey->differing);
-    job->high_bit = bit_length(survey->differing);
     sorting->repacks =
-        !sorting->rider || size < sorting->queued.size ||
-        gsp_divide_up(bits, DIGIT_BITS) < gsp_divide_up(job->high_bit - job->low_bit, DIGIT_BITS);
-    if (sorting->repacks) {
+        size < sorting->queued.size || passes_for(low_mask(bits)) < passes_for(survey->differing);
+    if (sorting->repacks)
         sorting->sorted = (gsp_sort_keys){NULL, size, packing};
-        job->low_bit = 0;
-        job->high_bit = bits;
-    }
+    job->differing = sorting->repacks ? low_mask(bits) : survey->differing;
+    job->survey = sorting->repacks ? NULL : queue->survey;
     job->key_size = sorting->sorted.size;
     sorting->path = job->key_size == 4 ? GSP_PATH_NARROW_SORT : GSP_PATH_WIDE_SORT;
     if (bits < 32)
@@ -117,9 +119,10 @@ gpuvec_status gsp_choose_sort(gpusparse_map *map, const gsp_queue *queue, gsp_co
     *sorting = (gsp_sorting){
         .path = GSP_PATH_SMALL_SORT,
         .queued = {.data = queue->table.base, .size = map->key_size},
-        .sorted = {.size = 8},
+        .sorted = {.size = map->key_size},
+        .rider = rider,
         .most_keys = queue->count - queue->removals,
-        .job = {.count = queue->count, .key_size = 8},
+        .job = {.count = queue->count, .key_size = map->key_size},
     };
     if (!queue->surveyed && queue->count <= gsp_min(map->tuning.small_batch, GSP_SMALL_BATCH))
         return GPUVEC_OK;
@@ -129,47 +132,50 @@ gpuvec_status gsp_choose_sort(gpusparse_map *map, const gsp_queue *queue, gsp_co
     if (queue->surveyed && queue->low_words && gsp_shares_high_word(&survey))
         sorting->queued = (gsp_sort_keys){queue->low_words, 4, {.base = survey.first >> 32 << 32}};
     sorting->sorted = sorting->queued;
-    sorting->rider = rider;
     if (survey.highest - ~survey.not_lowest < sorting->most_keys)
         sorting->most_keys = survey.highest - ~survey.not_lowest + 1;
-    if (!survey.unsorted) {
+    if (survey.unsorted)
+        choose_radix_sort(queue, &survey, sorting);
+    else
         sorting->path = GSP_PATH_NO_SORT;
-        return GPUVEC_OK;
-    }
-    choose_radix_sort(&survey, sorting);
-    return map->backend->measure_sort(map->ctx, &sorting->job);
+    return GPUVEC_OK;
 }
 
-void gsp_lay_out_sort(gsp_arena *arena, const gsp_queue *queue, gsp_sorting *sorting)
+void gsp_lay_out_sort(gsp_arena *arena, const gpusparse_map *map, const gsp_queue *queue,
+                      gsp_sorting *sorting)
 {
     gsp_sort_job *job = &sorting->job;
     const size_t key_bytes = job->count * job->key_size;
-    const size_t payload_bytes = job->count * sizeof *job->payloads[0];
+    const size_t payload_bytes = job->count * sizeof *job->from.payloads;
+    const bool is_small = sorting->path == GSP_PATH_SMALL_SORT;
+    const bool reuses_queue = sorting->rider && !is_small;
 
     if (sorting->path == GSP_PATH_NO_SORT)
         return;
-    job->work = gsp_take(arena, job->work_bytes);
-    job->keys[0] =
-        sorting->rider && !sorting->repacks ? sorting->queued.data : gsp_take(arena, key_bytes);
-    job->payloads[0] = sorting->rider ? sorting->rider->operands : gsp_take(arena, payload_bytes);
+    job->work = gsp_take(arena, is_small ? 0 : map->backend->sort_bytes(job->count));
     if (sorting->queued.data == queue->low_words) {
         /* The table's keys hold nothing, and have the room for both. */
-        job->keys[1] = queue->table.base;
-        job->payloads[1] = (uint32_t *)job->keys[1] + queue->table.capacity;
+        job->rooms[0].keys = queue->table.base;
+        job->rooms[0].payloads = (uint32_t *)job->rooms[0].keys + queue->table.capacity;
     } else {
-        job->keys[1] = gsp_take(arena, key_bytes);
-        job->payloads[1] = gsp_take(arena, payload_bytes);
+        job->rooms[0].keys = gsp_take(arena, key_bytes);
+        job->rooms[0].payloads = gsp_take(arena, payload_bytes);
     }
+    job->rooms[1].keys =
+        reuses_queue && !sorting->repacks ? sorting->queued.data : gsp_take(arena, key_bytes);
+    job->rooms[1].payloads =
+        reuses_queue ? sorting->rider->operands : gsp_take(arena, payload_bytes);
+    job->from.keys = sorting->repacks ? job->rooms[1].keys : sorting->queued.data;
+    job->from.payloads = sorting->rider ? sorting->rider->operands : NULL;
 }
 
 static gpuvec_status radix_sort(const gpusparse_map *map, gsp_sorting *sorting)
 {
     gsp_sort_job *job = &sorting->job;
-    gsp_repack_step step = {sorting->queued, sorting->sorted,
-                            sorting->rider ? NULL : job->payloads[0]};
+    gsp_repack_step step = {sorting->queued, sorting->sorted};
     gpuvec_status status = GPUVEC_OK;
 
-    step.to.data = job->keys[0];
+    step.to.data = job->from.keys;
     if (sorting->repacks)
         status = map->backend->steps->repack(map->ctx, &step, job->count);
     return status == GPUVEC_OK ? map->backend->sort(map->ctx, job) : status;
@@ -181,23 +187,18 @@ gpuvec_status gsp_sort(gpusparse_map *map, gsp_sorting *sorting, uint64_t *work,
     gpuvec_status status;
 
     map->tuning.taken[sorting->path]++;
-    if (sorting->path == GSP_PATH_SMALL_SORT) {
-        gsp_small_sort_job small = {*job, sorting->queued.data, sorting->queued.size, work, words};
-
-        status = map->backend->sort_small(map->ctx, &small);
-        job->result = small.sort.result;
-    } else {
-        status = gsp_fill(map, work, sizeof *work, words, 0);
-        if (status != GPUVEC_OK || sorting->path == GSP_PATH_NO_SORT)
-            return status;
-        status = radix_sort(map, sorting);
-    }
-    sorting->sorted.data = job->keys[job->result];
+    if (sorting->path == GSP_PATH_NO_SORT)
+        return gsp_fill(map, work, sizeof *work, words, 0);
+    job->zeroed = work;
+    job->zeroed_words = words;
+    status = sorting->path == GSP_PATH_SMALL_SORT ? map->backend->sort_small(map->ctx, job)
+                                                  : radix_sort(map, sorting);
+    sorting->sorted.data = job->sorted.keys;
     if (sorting->rider) {
         map->tuning.taken[GSP_PATH_VALUES_RIDE]++;
-        sorting->rider->operands = job->payloads[job->result];
+        sorting->rider->operands = job->sorted.payloads;
     } else {
-        sorting->order = job->payloads[job->result];
+        sorting->order = job->sorted.payloads;
     }
     return status;
 }

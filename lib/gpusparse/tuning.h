@@ -22,6 +22,8 @@ typedef enum gsp_path {
     GSP_PATH_TAIL_START,   /* new keys became the tail */
     GSP_PATH_TAIL_MERGE,   /* the tail was merged with new keys, or lost removed ones */
     GSP_PATH_HEAD_MERGE,   /* a flush merged everything into the head */
+    GSP_PATH_ABSORB,       /* it did so in the same pass as its fold */
+    GSP_PATH_MERGE_FIRST,  /* it did so before its fold, so that new wide rows were written once */
     GSP_PATH_MARK_REMOVED, /* a flush left entries of the head marked as removed */
     GSP_PATH_REVIVE,       /* a marked entry's key was inserted again */
     GSP_PATH_SETTLE,       /* a call that hands out order merged the head and the tail */

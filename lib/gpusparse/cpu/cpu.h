@@ -24,10 +24,11 @@ size_t gsp_cpu_parts(uint64_t count);
 extern const gsp_steps gsp_cpu_steps;
 
 gpuvec_status gsp_cpu_survey(gpuvec_context *ctx, const gsp_survey_job *job);
-gpuvec_status gsp_cpu_measure_sort(gpuvec_context *ctx, gsp_sort_job *job);
+size_t gsp_cpu_sort_bytes(uint64_t items);
 gpuvec_status gsp_cpu_sort(gpuvec_context *ctx, gsp_sort_job *job);
-gpuvec_status gsp_cpu_sort_small(gpuvec_context *ctx, gsp_small_sort_job *job);
+gpuvec_status gsp_cpu_sort_small(gpuvec_context *ctx, gsp_sort_job *job);
 gpuvec_status gsp_cpu_plan(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts);
+gpuvec_status gsp_cpu_absorb(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts);
 gpuvec_status gsp_cpu_merge(gpuvec_context *ctx, const gsp_merge_job *job);
 
 #endif

@@ -16,8 +16,10 @@ GSP_INLINE void move_sized(gsp_merged_array array, const uint64_t *sources, size
                            uint64_t to, size_t bytes)
 {
     for (size_t i = 0; i < count; i++)
-        memcpy((char *)array.to + (to + i) * bytes,
-               (const char *)(sources[i] & 1 ? array.b : array.a) + sources[i] / 2 * bytes, bytes);
+        if (array.b || !(sources[i] & 1))
+            memcpy((char *)array.to + (to + i) * bytes,
+                   (const char *)(sources[i] & 1 ? array.b : array.a) + sources[i] / 2 * bytes,
+                   bytes);
 }
 
 static void move_rows(gsp_merged_array array, const uint64_t *sources, size_t count, uint64_t to)

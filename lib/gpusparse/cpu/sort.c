@@ -9,17 +9,14 @@ enum {
 };
 
 typedef struct radix_pass {
-    const void *keys;
-    const uint32_t *payloads;
-    void *to_keys;
-    uint32_t *to_payloads;
+    gsp_pairs from, to;
     uint32_t *places; /* by part and digit: first a count, then where the next pair goes */
     uint32_t key_size, shift, digits;
 } radix_pass;
 
-static uint32_t digit_bits(const gsp_sort_job *job)
+static uint32_t digit_bits(uint64_t items)
 {
-    return job->count < GSP_CPU_GRAIN ? SHORT_DIGIT_BITS : LONG_DIGIT_BITS;
+    return items < GSP_CPU_GRAIN ? SHORT_DIGIT_BITS : LONG_DIGIT_BITS;
 }
 
 static void count_digits(void *user, gsp_range range)
@@ -29,7 +26,7 @@ static void count_digits(void *user, gsp_range range)
 
     memset(counts, 0, pass.digits * sizeof *counts);
     for (uint64_t i = range.first; i < range.stop; i++)
-        counts[gsp_load(pass.keys, pass.key_size, i) >> pass.shift & (pass.digits - 1)]++;
+        counts[gsp_load(pass.from.keys, pass.key_size, i) >> pass.shift & (pass.digits - 1)]++;
 }
 
 static void place_digits(const radix_pass *pass, size_t parts)
@@ -52,11 +49,11 @@ GSP_INLINE void scatter_sized(radix_pass pass, gsp_range range, uint32_t key_siz
     uint32_t *places = pass.places + range.part * pass.digits;
 
     for (uint64_t i = range.first; i < range.stop; i++) {
-        const uint64_t key = gsp_load(pass.keys, key_size, i);
+        const uint64_t key = gsp_load(pass.from.keys, key_size, i);
         const uint32_t place = places[key >> pass.shift & (pass.digits - 1)]++;
 
-        gsp_store(pass.to_keys, key_size, place, key);
-        pass.to_payloads[place] = pass.payloads[i];
+        gsp_store(pass.to.keys, key_size, place, key);
+        pass.to.payloads[place] = pass.from.payloads ? pass.from.payloads[i] : (uint32_t)i;
     }
 }
 
@@ -70,57 +67,46 @@ static void scatter_pairs(void *user, gsp_range range)
         scatter_sized(*pass, range, 8);
 }
 
-gpuvec_status gsp_cpu_measure_sort(gpuvec_context *ctx, gsp_sort_job *job)
+size_t gsp_cpu_sort_bytes(uint64_t items)
 {
-    (void)ctx;
-    job->work_bytes = gsp_cpu_parts(job->count) * sizeof(uint32_t) << digit_bits(job);
-    return GPUVEC_OK;
+    return gsp_cpu_parts(items) * sizeof(uint32_t) << digit_bits(items);
 }
 
 gpuvec_status gsp_cpu_sort(gpuvec_context *ctx, gsp_sort_job *job)
 {
-    uint32_t from = 0;
+    radix_pass pass = {.to = job->from, .places = job->work, .key_size = job->key_size};
+    uint64_t unsorted = job->differing;
 
-    for (uint32_t bit = job->low_bit; bit < job->high_bit; from ^= 1) {
-        const uint32_t left = job->high_bit - bit;
-        const uint32_t bits = (uint32_t)gsp_divide_up(left, gsp_divide_up(left, digit_bits(job)));
-        radix_pass pass = {
-            .keys = job->keys[from],
-            .payloads = job->payloads[from],
-            .to_keys = job->keys[!from],
-            .to_payloads = job->payloads[!from],
-            .places = job->work,
-            .key_size = job->key_size,
-            .shift = bit,
-            .digits = 1U << bits,
-        };
+    for (uint32_t room = 0; unsorted; room ^= 1) {
+        const uint32_t shift = (uint32_t)__builtin_ctzll(unsorted);
+        const uint32_t left = 64 - (uint32_t)__builtin_clzll(unsorted) - shift;
 
+        pass.from = pass.to;
+        pass.to = job->rooms[room];
+        pass.shift = shift;
+        pass.digits = 1U << gsp_divide_up(left, gsp_divide_up(left, digit_bits(job->count)));
         gsp_cpu_split(ctx, job->count, count_digits, &pass);
         place_digits(&pass, gsp_cpu_parts(job->count));
         gsp_cpu_split(ctx, job->count, scatter_pairs, &pass);
-        bit += bits;
+        unsorted &= ~((uint64_t)(pass.digits - 1) << shift);
     }
-    job->result = from;
+    job->sorted = pass.to;
     return GPUVEC_OK;
 }
 
-gpuvec_status gsp_cpu_sort_small(gpuvec_context *ctx, gsp_small_sort_job *job)
+gpuvec_status gsp_cpu_sort_small(gpuvec_context *ctx, gsp_sort_job *job)
 {
     uint32_t places[1 << SHORT_DIGIT_BITS];
-    gsp_sort_job sort = job->sort;
-    uint64_t *keys = sort.keys[0], differing = 0;
+    const uint64_t first = gsp_load(job->from.keys, job->key_size, 0);
+    gsp_sort_job sort = *job;
     gpuvec_status status;
 
     _Static_assert((int)GSP_SMALL_BATCH < (int)GSP_CPU_GRAIN, "one part, with short digits");
-    for (uint32_t i = 0; i < sort.count; i++) {
-        keys[i] = gsp_load(job->codes, job->code_size, i);
-        sort.payloads[0][i] = i;
-        differing |= keys[i] ^ keys[0];
-    }
-    sort.low_bit = 0;
-    sort.high_bit = differing ? 64 - (uint32_t)__builtin_clzll(differing) : 0;
+    sort.differing = 1;
+    for (uint32_t i = 1; i < sort.count; i++)
+        sort.differing |= gsp_load(sort.from.keys, sort.key_size, i) ^ first;
     sort.work = places;
     status = gsp_cpu_sort(ctx, &sort);
-    job->sort.result = sort.result;
+    job->sorted = sort.sorted;
     return status;
 }

@@ -84,7 +84,6 @@ GSP_INLINE void gsp_widen_at(const gsp_widen_step *step, uint64_t i)
 
 typedef struct gsp_repack_step {
     gsp_sort_keys from, to;
-    uint32_t *order; /* NULL, or receives 0, 1, 2, ... */
 } gsp_repack_step;
 
 GSP_INLINE void gsp_repack_at(const gsp_repack_step *step, uint64_t i)
@@ -92,8 +91,6 @@ GSP_INLINE void gsp_repack_at(const gsp_repack_step *step, uint64_t i)
     const uint64_t code = step->from.packing.base + gsp_load(step->from.data, step->from.size, i);
 
     gsp_store(step->to.data, step->to.size, i, gsp_pack(&step->to.packing, code));
-    if (step->order)
-        step->order[i] = (uint32_t)i;
 }
 
 /* What a pool holds. It starts as zeros. */
@@ -139,13 +136,12 @@ GSP_INLINE void gsp_tally_at(const gsp_tally_step *step, uint64_t i)
 /* One-bit sort keys that put a pool's used slots first. */
 typedef struct gsp_unused_step {
     const uint8_t *actions;
-    uint32_t *unused, *order;
+    uint32_t *unused;
 } gsp_unused_step;
 
 GSP_INLINE void gsp_unused_at(const gsp_unused_step *step, uint64_t i)
 {
     step->unused[i] = step->actions[i] == GPUSPARSE_UNUSED;
-    step->order[i] = (uint32_t)i;
 }
 
 #endif

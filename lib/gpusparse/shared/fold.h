@@ -221,21 +221,18 @@ GSP_INLINE void gsp_fold_at(const gsp_fold_step *step, uint64_t i)
               result);
 }
 
-/* Does gsp_fold_at's work for a short run of a scalar column, in a batch of plain inserts. */
-GSP_INLINE void gsp_fold_short_run(const gsp_fold_step *step, uint64_t target, uint32_t first,
-                                   uint32_t stop)
+/* Folds values of 4 bytes, from first to last inclusive, onto a stored one unless that is NULL. */
+GSP_INLINE uint32_t gsp_fold_words(gsp_reducer reducer, gpuvec_type type, const uint32_t *stored,
+                                   const uint32_t *first, const uint32_t *last)
 {
-    const uint64_t slot = gsp_slot_of(target);
-    const bool continues = gsp_fate_of(target) == GSP_STORED;
-    gsp_partial total = gsp_partial_of(step, first, 0);
+    uint64_t total = gsp_extend(type, *first);
 
-    if (continues)
-        total.value = gsp_reduce(step->reducer, step->type,
-                                 gsp_extend(step->type, gsp_load(step->stored, step->size, slot)),
-                                 total.value);
-    gsp_absorb_items(step, &total, first + 1, stop, 0);
-    gsp_store(gsp_fate_of(target) == GSP_FRESH ? step->fresh : step->stored, step->size, slot,
-              gsp_round(step->type, total.value));
+    if (stored)
+        total = gsp_reduce(reducer, type, gsp_extend(type, *stored), total);
+    GSP_KEEP_LOOP
+    while (first != last)
+        total = gsp_reduce(reducer, type, total, gsp_extend(type, *++first));
+    return (uint32_t)gsp_round(type, total);
 }
 
 /* For each element of each chunk of one level of the tree. */

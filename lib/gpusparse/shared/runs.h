@@ -125,6 +125,21 @@ GSP_INLINE void gsp_mark_at(const gsp_mark_step *step, uint64_t i)
         gsp_atomic_toggle(step->removed, gsp_slot_of(target));
 }
 
+/* For each run, once a merge has moved the entries: finds its slot anew, and keeps its fate. */
+typedef struct gsp_retarget_step {
+    gsp_runs runs;
+    gsp_sort_keys keys;
+    gpusparse_view store;
+} gsp_retarget_step;
+
+GSP_INLINE void gsp_retarget_at(const gsp_retarget_step *step, uint64_t i)
+{
+    const uint64_t code = gsp_code_of(&step->keys, step->runs.starts[i]);
+
+    step->runs.targets[i] =
+        gsp_target(gsp_fate_of(step->runs.targets[i]), gpusparse_search_head_(&step->store, code));
+}
+
 /* For each run. */
 typedef struct gsp_run_key_step {
     gsp_sort_keys sorted;
