@@ -182,6 +182,45 @@ static void large_batches(gpuvec_context *ctx)
                  SHAPE_FEW_KEYS, n);
 }
 
+/* Too many items for the model. Each value is its item's number, so "last" shows the sort stable.
+ */
+static void millions_of(gpuvec_context *ctx, uint64_t spacing, const char *second_column)
+{
+    const size_t n = 2200003, distinct = 700001;
+    const column_spec columns[] = {COLUMN("v", GPUVEC_I32, 1, "last"),
+                                   COLUMN(second_column, GPUVEC_I32, 1, "sum")};
+    gpusparse_map *map = map_of(ctx, GPUVEC_I64, columns, second_column ? 2 : 1);
+    gpuvec_vector *numbers = ramp(ctx, GPUVEC_I32, n, 0, 1);
+    uint64_t *keys = tap_allocate(n, sizeof *keys), *stored = tap_allocate(n, sizeof *stored);
+    int32_t *lasts = tap_allocate(distinct, sizeof *lasts);
+
+    /* The first batch has every third key, and the second has all. */
+    for (int step = 3; step > 0; step -= 2) {
+        for (size_t i = 0; i < n; i++) {
+            const size_t rank = i * 7919 % distinct / (size_t)step * (size_t)step;
+
+            stored[rank] = keys[i] = rank * spacing;
+            lasts[rank] = (int32_t)i;
+        }
+        CHECK_OK(ctx,
+                 gpusparse_insert(map, tap_vector(ctx, GPUVEC_I64, n, keys),
+                                  (gpuvec_vector *[]){numbers, numbers}, second_column ? 2 : 1));
+        FLUSH(map);
+    }
+    CHECK_VECTOR(keys_of(map), stored, distinct);
+    CHECK_VECTOR(column_of(map, "v"), lasts, distinct);
+    gpusparse_map_free(map);
+    free(keys);
+    free(stored);
+    free(lasts);
+}
+
+static void millions(gpuvec_context *ctx)
+{
+    millions_of(ctx, 1237, NULL);
+    millions_of(ctx, UINT64_C(0x9e3779b97f5), "w");
+}
+
 static void many_threads(gpuvec_context *unused)
 {
     gpuvec_context *ctx = cpu_context(7);
@@ -230,6 +269,7 @@ static const tap_case cases[] = {
     {"every shape of keys, with one column", shapes_with_one_column, TAP_EVERYWHERE},
     {"every shape of keys, with two columns", shapes_with_two_columns, TAP_EVERYWHERE},
     {"large batches", large_batches, TAP_EVERYWHERE},
+    {"batches of millions", millions, TAP_EVERYWHERE},
     {"large batches on seven threads", many_threads, TAP_CPU},
     {"most small batches leave the head where it is", trickle, TAP_EVERYWHERE},
 };

@@ -183,6 +183,27 @@ static void insert_now(gpuvec_context *ctx)
     gpusparse_map_free(map);
 }
 
+/* On a GPU the formula does not wait, so the flush is the call that meets its bad index. */
+static void earlier_fault(gpuvec_context *ctx)
+{
+    for (size_t n = 3; n < 100000; n *= 30) {
+        gpusparse_map *map = simple_map(ctx, "sum");
+        gpuvec_vector *x = I32(1, 2), *at = I64(0, 7);
+        const gpuvec_vector *keys = ramp(ctx, GPUVEC_I64, n, (int64_t)n, -1);
+
+        INSERT(map, I64(1, 2), I32(10, 20));
+        FLUSH(map);
+        INSERT(map, keys, ramp(ctx, GPUVEC_I32, n, (int64_t)n, -1));
+        if (GPUVEC_EVAL(ctx, "x = x[at]", x, at) == GPUVEC_OK)
+            CHECK_FAILS(ctx, gpusparse_flush(map), GPUVEC_ERROR_INDEX, "7");
+        CHECK_VALUES(column_of(map, "v"), int32_t, 10, 20);
+        FLUSH(map);
+        CHECK_INT(size_of(map), n);
+        CHECK_VALUES(values_at(map, I64(1, 2, 3), "v", GPUVEC_I32), int32_t, 11, 22, 3);
+        gpusparse_map_free(map);
+    }
+}
+
 static const tap_case cases[] = {
     {"no lookup sees a queued item", unseen_until_flushed, TAP_EVERYWHERE},
     {"input is taken at the call", input_is_taken_at_the_call, TAP_EVERYWHERE},
@@ -194,6 +215,7 @@ static const tap_case cases[] = {
     {"a million single inserts take few allocations", a_million_calls, TAP_EVERYWHERE},
     {"single items may each give other columns", many_kinds_of_single_items, TAP_EVERYWHERE},
     {"insert_now tells a new key, and leaves the queue", insert_now, TAP_EVERYWHERE},
+    {"a flush that meets an earlier formula's fault changes nothing", earlier_fault, TAP_GPU},
 };
 
 int main(void)

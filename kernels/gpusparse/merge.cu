@@ -91,9 +91,9 @@ __device__ void move_units(const gsp_merged_array &array, const tile_rows &tile)
 template <bool only_scalars>
 __device__ void move_column(const gsp_merged_array &array, const tile_rows &tile)
 {
-    if (array.row_bytes == 4)
+    if (only_scalars && array.row_bytes == 4)
         move_scalars<uint32_t>(array, tile);
-    else if (only_scalars || array.row_bytes == 8)
+    else if (only_scalars)
         move_scalars<uint64_t>(array, tile);
     else if (array.row_bytes % 16 == 0)
         move_units<uint4>(array, tile);
@@ -191,7 +191,7 @@ __device__ void drop_removed(const gsp_merge_job &job, tile_rows &tile, uint16_t
 
 // Columns of 4 or 8 bytes need fewer registers than the others, so more of their tiles run at once.
 template <class Key, bool only_scalars>
-__global__ void __launch_bounds__(threads, only_scalars ? 5 : 3)
+__global__ void __launch_bounds__(threads, only_scalars ? 5 : 4)
     merge_kernel(const __grid_constant__ gsp_merge_job job, unsigned rows)
 {
     __shared__ Key codes[most_tile];
