@@ -55,7 +55,7 @@ typedef struct gvec_backend {
     gpuvec_status (*run)(gpuvec_context *ctx, const gvec_pass *pass, void *module);
 
     /* NULL in a back end that compiles nothing. load gives NULL and a cause if it fails. */
-    void *(*load)(gpuvec_context *ctx, const void *code, gvec_pass_kind kind, const char **cause);
+    void *(*load)(gpuvec_context *ctx, const void *code, const char **cause);
     void (*unload)(gpuvec_context *ctx, void *module);
 } gvec_backend;
 

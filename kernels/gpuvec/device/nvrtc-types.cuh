@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: MIT
+// What generated code needs of <stdint.h>, which NVRTC does not have.
+#ifdef __CUDACC_RTC__
+using int8_t = signed char;
+using int16_t = short;
+using int32_t = int;
+using int64_t = long;
+using uint8_t = unsigned char;
+using uint16_t = unsigned short;
+using uint32_t = unsigned;
+using uint64_t = unsigned long;
+#endif

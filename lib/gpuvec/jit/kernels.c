@@ -191,8 +191,8 @@ static void collect(gpuvec_context *ctx, gvec_kernel *kernel, gvec_job_state sta
         return;
     }
     if (state == GVEC_JOB_READY) {
-        kernel->module = ctx->backend->load(ctx, gvec_job_code(kernel->job, &bytes),
-                                            kernel->pass.kind, &kernel->failure);
+        kernel->module =
+            ctx->backend->load(ctx, gvec_job_code(kernel->job, &bytes), &kernel->failure);
         ctx->kernels->modules += kernel->module != NULL;
     }
     gvec_job_free(kernel->job);

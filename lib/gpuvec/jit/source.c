@@ -107,15 +107,14 @@ static void write_body(writer *code, gvec_word encoded, bool scalar)
         write_instruction(code, at);
 }
 
-/* One line for each accumulator: the format gets its instruction's place and bits. */
-static void write_accumulators(const writer *code, gvec_word encoded, const char *before,
-                               const char *after)
+/* One line for each accumulator: the macro gets its instruction's place and bits. */
+static void write_accumulators(const writer *code, gvec_word encoded, const char *macro)
 {
     const gvec_code range = gvec_decode_code(encoded);
 
     for (uint32_t at = range.first; at < range.first + range.count; at++)
         if (gvec_decode_instruction(code->words[at]).opcode == GVEC_REDUCE)
-            fprintf(code->out, "%s(%u, %#" PRIx64 ")%s\n", before, at, code->words[at], after);
+            fprintf(code->out, "%s(%u, %#" PRIx64 ");\n", macro, at, code->words[at]);
 }
 
 static void write_piece(writer *code, uint32_t word)
@@ -123,13 +122,12 @@ static void write_piece(writer *code, uint32_t word)
     const gvec_word encoded = code->words[word];
 
     fprintf(code->out, "struct piece%u {\n", word);
-    write_accumulators(code, encoded, "ACCUMULATOR", ";");
-    fputs("template <class Cursor> STEP void run(const gvec_word *words, const Cursor &at) {\n",
-          code->out);
+    write_accumulators(code, encoded, "ACCUMULATOR");
+    fputs("STEP void run(const gvec_word *words, const gvec::cursor &at) {\n", code->out);
     write_body(code, encoded, false);
     fputs("}\nSTEP void end(const gvec_word *words, const gvec::block_place &block) {\n",
           code->out);
-    write_accumulators(code, encoded, "WRITE_RESULTS", ";");
+    write_accumulators(code, encoded, "WRITE_RESULTS");
     fputs("}\n};\n", code->out);
 }
 
@@ -142,13 +140,18 @@ static void write_map(writer *code, const gvec_pass *pass)
         write_piece(code, word + GVEC_PIECE_CODE);
     if (epilogue)
         write_piece(code, GVEC_MAP_EPILOGUE);
-    fputs("MAP_KERNEL {\nEACH_BLOCK {\n", code->out);
-    for (uint32_t word = GVEC_MAP_PIECES; word < end; word += GVEC_PIECE_WORDS)
-        fprintf(code->out, "RUN_PIECE(%u, %#" PRIx64 ")\n", word,
-                code->words[word + GVEC_PIECE_CODE]);
-    fputs("}\n", code->out);
+    fputs("MAP_KERNEL {\n", code->out);
+    for (uint32_t word = GVEC_MAP_PIECES; word < end; word += GVEC_PIECE_WORDS) {
+        const bool last = word + GVEC_PIECE_WORDS == end;
+
+        if (!last)
+            fprintf(code->out, "if (IS_IN_PIECE(%u)) ", word);
+        fprintf(code->out, "RUN_PIECE(%u, %#" PRIx64 ");\n%s", word,
+                code->words[word + GVEC_PIECE_CODE], last ? "" : "else ");
+    }
     if (epilogue)
-        fprintf(code->out, "RUN_EPILOGUE(%u)\n", (uint32_t)GVEC_MAP_EPILOGUE);
+        fprintf(code->out, "RUN_EPILOGUE(%u, %#" PRIx64 ");\n", (uint32_t)GVEC_MAP_EPILOGUE,
+                epilogue);
     fputs("}\n", code->out);
 }
 
@@ -158,8 +161,7 @@ static void write_fold(writer *code)
 
     fprintf(code->out, "struct fold {\nconst gvec_word *words;\nFOLD_FORM(%#" PRIx64 ")\n",
             code->words[GVEC_FOLD_FORM]);
-    fputs("template <class Cursor> STEP void run(const Cursor &at, gvec::lanes &values, "
-          "gvec::lanes &keys) {\n",
+    fputs("STEP void run(const gvec::cursor &at, gvec::lanes &values, gvec::lanes &keys) {\n",
           code->out);
     write_body(code, code->words[GVEC_FOLD_INPUT], false);
     for (uint32_t i = 0; i < sizeof operators / sizeof operators[0]; i++) {
@@ -169,7 +171,7 @@ static void write_fold(writer *code)
                 operators[i], encoded ? "" : "return v0;\n");
         write_body(code, encoded, true);
     }
-    fputs("}\n};\nFOLD_KERNELS\n", code->out);
+    fputs("}\n};\nFOLD_KERNEL\n", code->out);
 }
 
 char *gvec_kernel_source(const gvec_pass *pass)
@@ -180,8 +182,7 @@ char *gvec_kernel_source(const gvec_pass *pass)
 
     if (!code.out)
         return NULL;
-    fprintf(code.out, "#define DATA_WORDS %u\n#define %s\n", pass->data_words,
-            pass->kind == GVEC_PASS_FOLD ? "GVEC_FOR_FOLD" : "GVEC_FOR_MAP");
+    fprintf(code.out, "#define DATA_WORDS %u\n", pass->data_words);
     for (size_t i = 0; i < sizeof gvec_embedded_lines / sizeof gvec_embedded_lines[0]; i++)
         fputs(gvec_embedded_lines[i], code.out);
     if (pass->kind == GVEC_PASS_FOLD)

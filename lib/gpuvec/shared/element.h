@@ -21,9 +21,11 @@ typedef uint64_t GVEC_MAY_ALIAS gvec_bits64;
 
 GVEC_ELEMENT_INLINE void *gvec_pointer(gvec_word address)
 {
-    void *pointer = (void *)address; /* NOLINT(performance-no-int-to-ptr) */
-
-    return pointer;
+#ifdef __CUDACC__
+    return __cvta_global_to_generic(address);
+#else
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+#endif
 }
 
 GVEC_ELEMENT_INLINE gvec_control *gvec_pass_control(const gvec_word *words)

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: MIT
+// The two bytecode kernels, which are compiled apart because each is large.
+#pragma once
+
+#include "gpuvec/shared/element.h"
+
+namespace gvec
+{
+
+// The largest pass. Every launch of a bytecode kernel copies this much.
+struct pass_words {
+    gvec_word words[GVEC_PASS_WORDS];
+};
+
+// Where the slots are, if not in shared memory.
+struct spilled_slots {
+    gvec_word address;
+    uint32_t block_bytes;
+};
+
+// Takes pass_words and spilled_slots.
+const void *bytecode_map_kernel();
+// Takes pass_words, fold_layout, fold_phase and spilled_slots.
+const void *bytecode_fold_kernel();
+
+} // namespace gvec

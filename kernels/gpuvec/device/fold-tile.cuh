@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: MIT
+// What all kinds of fold share: the tiles, the workspace, and a block's segmented scan.
+//
+// A Fold has words, form(), run(cursor, values, keys), and the pass's four operators.
+#ifndef GVEC_DEVICE_FOLD_TILE_CUH
+#define GVEC_DEVICE_FOLD_TILE_CUH
+
+#ifndef __CUDACC_RTC__
+#include "gpuvec/shared/stretch.h"
+#include "reduce.cuh"
+#endif
+
+namespace gvec
+{
+
+constexpr int32_t fold_threads = 256;
+constexpr int32_t fold_warps = fold_threads / warp_threads;
+constexpr int32_t fold_span = fold_threads * GVEC_ITEMS;
+// One thread's items are spare, for the key before the tile or for a start that is not aligned.
+constexpr int32_t fold_tile = fold_span - GVEC_ITEMS;
+
+// Byte offsets in the workspace, which starts with a stretch for each tile.
+struct fold_layout {
+    int64_t tiles;
+    int64_t groups; // of fold_threads tiles
+    uint64_t group_stretches;
+    uint64_t run_counts;
+    uint64_t end;
+};
+
+GVEC_INLINE fold_layout fold_layout_of(const gvec_word *words, gvec_fold_form form)
+{
+    const gvec_word offsets =
+        form.segments == GVEC_SEGMENTS_BY_OFFSET ? words[GVEC_FOLD_CAPACITY] + 1 : 0;
+    const uint64_t tiles = (words[GVEC_FOLD_ITEMS] + offsets + fold_tile - 1) / fold_tile;
+    const uint64_t groups = (tiles + fold_threads - 1) / fold_threads;
+    const uint64_t run_counts = (tiles + groups) * sizeof(gvec_stretch);
+
+    return {static_cast<int64_t>(tiles), static_cast<int64_t>(groups), tiles * sizeof(gvec_stretch),
+            run_counts, run_counts + tiles * sizeof(uint64_t)};
+}
+
+struct fold_storage {
+    gvec_word staged[fold_span];
+    gvec_word warp_values[fold_warps];
+    gvec_word warp_keys[fold_warps];
+    uint32_t warp_breaks[fold_warps];
+    uint32_t warp_starts[fold_warps];
+    uint32_t starts[fold_span / 32];
+    int64_t bounds[2];
+
+    // Threads write eight neighbours each, which would otherwise meet in the same banks.
+    GVEC_STEP gvec_word &operator[](uint32_t i)
+    {
+        return staged[i ^ (i >> 4 & 7)];
+    }
+};
+
+// The bits of this thread's items that lie from first to end, counted from the block's first item.
+GVEC_STEP uint32_t items_between(int32_t first, int32_t end)
+{
+    const int32_t mine = static_cast<int32_t>(threadIdx.x) * GVEC_ITEMS;
+
+    return (1U << min(max(end - mine, 0), GVEC_ITEMS)) -
+           (1U << min(max(first - mine, 0), GVEC_ITEMS));
+}
+
+template <class Fold>
+GVEC_STEP void evaluate(Fold &fold, int64_t base, uint32_t present, lanes &values, lanes &keys)
+{
+    const cursor at = {0, base + threadIdx.x * GVEC_ITEMS, 0, 0, GVEC_QUAD, 1, present};
+
+    values = keys = splat(0);
+    if (Fold::specialised && present == all_items)
+        fold.run(at.whole(), values, keys);
+    else if (present)
+        fold.run(at, values, keys);
+}
+
+// Operators have no identity, so a scan starts afresh at each break, and a tile's first item is
+// one. What it computes outside the tile's items is never used.
+class segmented_scan
+{
+  public:
+    // A barrier comes between this and carry().
+    template <class Fold>
+    GVEC_STEP segmented_scan(const Fold &fold, const lanes &values, uint32_t breaks,
+                             fold_storage &shared)
+    {
+        const uint32_t lane = threadIdx.x % warp_threads;
+        const uint32_t breaking = __ballot_sync(whole_warp, breaks != 0);
+        const uint32_t up_to_me = breaking & whole_warp >> (warp_threads - 1 - lane);
+        const uint32_t reach = lane - (warp_threads - 1 - __clz(static_cast<int>(up_to_me | 1)));
+        gvec_word mine = values.item[0];
+
+        GVEC_EACH (i, GVEC_ITEMS - 1)
+            mine =
+                breaks >> (i + 1) & 1 ? values.item[i + 1] : fold.combine(mine, values.item[i + 1]);
+        GVEC_EACH (level, 5) {
+            const gvec_word before = __shfl_up_sync(whole_warp, mine, 1U << level);
+
+            if (1U << level <= reach)
+                mine = fold.combine(before, mine);
+        }
+        if (lane == warp_threads - 1) {
+            shared.warp_values[threadIdx.x / warp_threads] = mine;
+            shared.warp_breaks[threadIdx.x / warp_threads] = breaking;
+        }
+        within_warp = __shfl_up_sync(whole_warp, mine, 1);
+        broken = (breaking & ((1U << lane) - 1)) != 0;
+    }
+
+    // The fold from the last break before this thread's items up to them.
+    template <class Fold>
+    GVEC_STEP gvec_word carry(const Fold &fold, const fold_storage &shared) const
+    {
+        const bool first_lane = threadIdx.x % warp_threads == 0;
+        gvec_word carried = within_warp;
+        bool empty = first_lane;
+        bool complete = broken;
+
+        for (int32_t warp = threadIdx.x / warp_threads; warp-- && !complete; empty = false) {
+            carried =
+                empty ? shared.warp_values[warp] : fold.combine(shared.warp_values[warp], carried);
+            complete = shared.warp_breaks[warp] != 0;
+        }
+        return carried;
+    }
+
+  private:
+    gvec_word within_warp;
+    bool broken;
+};
+
+template <class Fold>
+GVEC_STEP gvec_word combine_values(const Fold &fold, gvec_word a, gvec_word b)
+{
+    return fold.combine(a, b);
+}
+
+template <class Fold>
+GVEC_STEP void write_value(const Fold &fold, int64_t position, gvec_word value)
+{
+    gvec_fold_write(fold.words, GVEC_FOLD_VALUES, fold.form().value_size, position,
+                    fold.convert_value(value, 0));
+}
+
+// A tile of a whole fold has no starts, so it is all lead.
+template <class Fold>
+GVEC_STEP void fold_plain_tile(Fold &fold, int64_t tile, fold_storage &shared,
+                               gvec_stretch &stretch)
+{
+    const int64_t base = tile * fold_tile;
+    const int32_t end = static_cast<int32_t>(
+        gvec_min_i64(static_cast<int64_t>(fold.words[GVEC_FOLD_ITEMS]) - base, fold_tile));
+    const uint32_t present = items_between(0, end);
+    lanes values;
+    lanes keys;
+
+    evaluate(fold, base, present, values, keys);
+
+    const segmented_scan scan(fold, values, items_between(0, 1), shared);
+
+    __syncthreads();
+    if (!items_between(end - 1, end))
+        return;
+
+    gvec_word folded =
+        threadIdx.x ? fold.combine(scan.carry(fold, shared), values.item[0]) : values.item[0];
+
+    GVEC_EACH (i, GVEC_ITEMS - 1)
+        if (present >> (i + 1) & 1)
+            folded = fold.combine(folded, values.item[i + 1]);
+    stretch = {folded, 0, 0, GVEC_HAS_LEAD};
+}
+
+} // namespace gvec
+
+#endif

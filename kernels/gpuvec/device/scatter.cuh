@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT
+// The scatter step. Its updates are atomic, and round as the same arithmetic does anywhere else.
+#ifndef GVEC_DEVICE_SCATTER_CUH
+#define GVEC_DEVICE_SCATTER_CUH
+
+#ifndef __CUDACC_RTC__
+#include "memory.cuh"
+#endif
+
+namespace gvec
+{
+
+template <class Unit>
+GVEC_STEP void swap_until_updated(uint32_t opcode, uint32_t type, gvec_word address,
+                                  gvec_word value)
+{
+    // A narrow element is swapped with the neighbours that share its 32 bits.
+    const uint32_t shift = static_cast<uint32_t>(address % sizeof(Unit)) * 8;
+    const Unit mask = static_cast<Unit>(~0ULL >> (64 - 8 * gvec_storage_size(type)));
+    Unit *unit = &memory_at<Unit>(address - address % sizeof(Unit));
+
+    for (Unit seen = *static_cast<volatile Unit *>(unit);;) {
+        const Unit element =
+            static_cast<Unit>(gvec_updated(opcode, type, seen >> shift & mask, value)) & mask;
+        const Unit expected = seen;
+
+        seen = atomicCAS(unit, expected, (expected & ~(mask << shift)) | element << shift);
+        if (seen == expected)
+            return;
+    }
+}
+
+static __device__ __noinline__ void update_by_swapping(uint32_t opcode, uint32_t type,
+                                                       gvec_word address, gvec_word value)
+{
+    if (gvec_storage_size(type) == 8)
+        swap_until_updated<unsigned long long>(opcode, type, address, value);
+    else
+        swap_until_updated<unsigned>(opcode, type, address, value);
+}
+
+#define GVEC_IS_INTEGER(opcode, name)                                                              \
+    ((opcode) == GVEC_##name##_i32 || (opcode) == GVEC_##name##_u32 ||                             \
+     (opcode) == GVEC_##name##_i64 || (opcode) == GVEC_##name##_u64)
+
+// These wrap, so an operand's bits above the element's do not matter.
+template <class Unit>
+GVEC_STEP bool update_integer(uint32_t opcode, Unit *element, Unit value)
+{
+    if (GVEC_IS_INTEGER(opcode, ADD))
+        atomicAdd(element, value);
+    else if (GVEC_IS_INTEGER(opcode, SUBTRACT))
+        atomicAdd(element, 0 - value);
+    else if (GVEC_IS_INTEGER(opcode, AND))
+        atomicAnd(element, value);
+    else if (GVEC_IS_INTEGER(opcode, OR))
+        atomicOr(element, value);
+    else if (GVEC_IS_INTEGER(opcode, XOR))
+        atomicXor(element, value);
+    else
+        return false;
+    return true;
+}
+
+// False if the hardware has no instruction that gives the right bits.
+GVEC_STEP bool update_in_hardware(uint32_t opcode, uint32_t type, gvec_word address,
+                                  gvec_word value)
+{
+    // The f32 instruction flushes subnormals, which cannot show in a sum with a term this large.
+    constexpr float least_safe_term = 0x1p-100F;
+
+    if (type == GVEC_STORED_F32) {
+        const float term = opcode == GVEC_ADD_f32 ? gvec_as_f32(value) : -gvec_as_f32(value);
+
+        if ((opcode != GVEC_ADD_f32 && opcode != GVEC_SUBTRACT_f32) ||
+            fabsf(term) < least_safe_term)
+            return false;
+        atomicAdd(&memory_at<float>(address), term);
+        return true;
+    }
+    if (type == GVEC_STORED_F64) {
+        if (opcode != GVEC_ADD_f64 && opcode != GVEC_SUBTRACT_f64)
+            return false;
+        atomicAdd(&memory_at<double>(address),
+                  opcode == GVEC_ADD_f64 ? gvec_as_f64(value) : -gvec_as_f64(value));
+        return true;
+    }
+    if (gvec_storage_size(type) == 8)
+        return update_integer<unsigned long long>(opcode, &memory_at<unsigned long long>(address),
+                                                  value);
+    return gvec_storage_size(type) == 4 &&
+           update_integer(opcode, &memory_at<unsigned>(address), static_cast<unsigned>(value));
+}
+
+GVEC_STEP void scatter(const gvec_word *words, gvec_instruction in, const cursor &at,
+                       const lanes &index, const lanes &value)
+{
+    const uint32_t size = gvec_storage_size(in.type);
+    const places to = places_of(words, in, at, size, GVEC_LAYOUT_STRIDED);
+    const gvec_word stride = words[in.c + GVEC_AT_INDEX_STRIDE] * size;
+
+    GVEC_EACH (i, GVEC_ITEMS) {
+        const gvec_word address = to[i] + index.item[i] * stride;
+
+        if (!is_indexed(at, index, i))
+            continue;
+        if (in.target == GVEC_STORE)
+            gvec_write_bits(address, size, value.item[i]);
+        else if (!update_in_hardware(in.target, in.type, address, value.item[i]))
+            update_by_swapping(in.target, in.type, address, value.item[i]);
+    }
+}
+
+} // namespace gvec
+
+#endif

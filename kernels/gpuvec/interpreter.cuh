@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT
+// The bytecode interpreter. One dispatch serves a thread's eight elements, and the last result
+// stays in registers.
+#pragma once
+
+#include "bytecode.cuh"
+#include "slots.cuh"
+
+namespace gvec
+{
+
+static __device__ __noinline__ gvec_word apply_any(uint32_t opcode, gvec_word a, gvec_word b,
+                                                   gvec_word c)
+{
+    return gvec_apply_inline(opcode, a, b, c);
+}
+
+template <int32_t Threads>
+class interpreter
+{
+  public:
+    GVEC_STEP explicit interpreter(spilled_slots spilled)
+        : slots(spilled.address, spilled.block_bytes)
+    {
+    }
+
+    // effects(in, a) runs the steps that only a map or only a fold has, and says if it gave a
+    // value.
+    template <class Effects>
+    GVEC_STEP void run(const gvec_word *words, gvec_code code, const cursor &at,
+                       Effects effects) const
+    {
+        lanes a = splat(0);
+
+#pragma unroll 1
+        for (uint32_t next = code.first; next < code.first + code.count; next++) {
+            const gvec_instruction in = gvec_decode_instruction(words[next]);
+
+            if (in.opcode == GVEC_LOAD) {
+                slots.start_load(words, in, at);
+                continue;
+            }
+            slots.finish_loads();
+            if (in.a)
+                a = operand(words, in.a);
+            if (in.opcode > GVEC_YIELD)
+                compute(words, in, a);
+            else if (in.opcode == GVEC_SELECT)
+                a = apply(SELECT(), a, operand(words, in.b), operand(words, in.c));
+            else if (in.opcode == GVEC_GATHER)
+                a = gather(words, in, at, a);
+            else if (in.opcode == GVEC_BOUND)
+                a = bound(words, in, at, a, operand(words, in.b));
+            else if (in.opcode == GVEC_COORDINATE)
+                a = coordinate(words, in, at);
+            else if (!effects(in, a))
+                continue;
+            if (in.target)
+                slots.write(in.target, a);
+        }
+    }
+
+    GVEC_STEP lanes operand(const gvec_word *words, uint32_t source) const
+    {
+        return source >> GVEC_INDEX_BITS == GVEC_FROM_WORD ? splat(words[source & GVEC_INDEX_MASK])
+                                                           : slots.read(source);
+    }
+
+    const slot_file<Threads> slots;
+
+  private:
+    // The loop stays rolled, to keep the code small, so the items rotate through its one register.
+    static GVEC_STEP void call_on_each(uint32_t opcode, lanes &a, lanes b)
+    {
+#pragma unroll 1
+        for (int32_t turn = 0; turn < GVEC_ITEMS; turn++) {
+            const gvec_word result = apply_any(opcode, a.item[0], b.item[0], 0);
+
+            GVEC_EACH (i, GVEC_ITEMS - 1) {
+                a.item[i] = a.item[i + 1];
+                b.item[i] = b.item[i + 1];
+            }
+            a.item[GVEC_ITEMS - 1] = result;
+        }
+    }
+
+    GVEC_STEP void compute(const gvec_word *words, gvec_instruction in, lanes &a) const
+    {
+#define GVEC_UNROLL_LIGHT(name, k, operands)                                                       \
+    case GVEC_##name##_##k:                                                                        \
+        a = apply(name##_##k(), a, b, (operands) == 3 ? operand(words, in.c) : b);                 \
+        break;
+#define GVEC_UNROLL_HEAVY(name, k, operands) static_assert((operands) < 3, "calls take two");
+#define GVEC_UNROLL_MATH GVEC_UNROLL_HEAVY
+#define GVEC_UNROLL(name, k, spelling, operands, result, cost, value)                              \
+    GVEC_UNROLL_##cost(name, k, operands)
+        const lanes b = operand(words, in.b ? in.b : GVEC_FROM_WORD << GVEC_INDEX_BITS);
+
+        switch (in.opcode) {
+            GVEC_OPERATIONS(GVEC_UNROLL)
+        default:
+            call_on_each(in.opcode, a, b);
+        }
+    }
+};
+
+} // namespace gvec

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: MIT
+// The part of the CUDA back end that runs passes. backend.h describes the last four functions.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "gpuvec/context.h"
+
+namespace gvec
+{
+
+// Loads the bytecode kernels on the current device, so that no formula has to wait for that.
+cudaError_t prepare_bytecode(const gvec_gpu &gpu);
+
+size_t workspace_for(const gpuvec_context *ctx, const gvec_pass *pass);
+gpuvec_status launch_pass(gpuvec_context *ctx, const gvec_pass *pass, void *module);
+void *load_module(gpuvec_context *ctx, const void *code, const char **cause);
+void unload_module(gpuvec_context *ctx, void *module);
+
+} // namespace gvec
