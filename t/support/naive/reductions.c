@@ -140,6 +140,19 @@ static value *reduce_axis(evaluator *e, scalar_op op, bool by_row, const value *
     return out;
 }
 
+/* A keyed fold starts from its first item, and not from +0. */
+static element sum_segment(evaluator *e, gpuvec_type type, element_run items)
+{
+    element out = fold(e, SCALAR_ADD, type, items, NAIVE_UNSPECIFIED);
+    bool negative = scalar_is_float(type) && items.count > 0;
+
+    for (size_t k = 0; k < items.count; k++)
+        negative &= signbit(items.first[k].is.f) != 0;
+    if (negative)
+        out.is.f = -fabs(out.is.f);
+    return out;
+}
+
 static value *sum_segments(evaluator *e, const value *x, const value *offsets)
 {
     if (x->shape >= SHAPE_COLUMN || offsets->shape >= SHAPE_COLUMN ||
@@ -161,8 +174,7 @@ static value *sum_segments(evaluator *e, const value *x, const value *offsets)
             break;
         }
         if (k > 0)
-            out->at[k - 1] = fold(e, SCALAR_ADD, x->type,
-                                  (element_run){x->at + start, end - start, 1}, NAIVE_UNSPECIFIED);
+            out->at[k - 1] = sum_segment(e, x->type, (element_run){x->at + start, end - start, 1});
     }
     return out;
 }
