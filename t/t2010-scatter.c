@@ -72,7 +72,8 @@ static void adds_at_repeated_indices(gpuvec_context *ctx)
             const size_t bin = item_get(order, i).integer;
 
             item_set(values, i, number_of((int64_t)(tap_random(&seed) % 100)));
-            item_set(sums, bin, naive_fold("sum", type, item_get(sums, bin), item_get(values, i)));
+            item_set(sums, bin,
+                     naive_fold(FOLD_SUM, type, item_get(sums, bin), item_get(values, i)));
         }
         CHECK_OK(ctx, GPUVEC_EVAL(ctx, "y[index] += x", y, index,
                                   GPUVEC_AS("x", tap_keep(upload(ctx, values)))));

@@ -50,7 +50,7 @@ static void check_segments(gpuvec_context *ctx, gpuvec_type type, size_t n, shap
         number sum = number_of(0);
 
         for (size_t i = item_get(edges, s).integer; i < item_get(edges, s + 1).integer; i++)
-            sum = naive_fold("sum", type, sum, item_get(values, i));
+            sum = naive_fold(FOLD_SUM, type, sum, item_get(values, i));
         item_set(sums, s, sum);
     }
     if (!CHECK_OK(ctx, GPUVEC_EVAL(ctx, "y = segsum(x, offsets)", y, x, offsets)) ||

@@ -21,12 +21,13 @@ typedef struct trial {
 
 static size_t naive_runs(items keys, items values, const char *op, items out_keys, items out_values)
 {
+    const fold_kind folding = fold_kind_of(op);
     size_t runs = 0;
     number fold = {0, 0};
 
     for (size_t i = 0; i < keys.length; i++) {
         if (i && numbers_equal(keys.type, item_get(keys, i - 1), item_get(keys, i))) {
-            fold = naive_fold(op, values.type, fold, item_get(values, i));
+            fold = naive_fold(folding, values.type, fold, item_get(values, i));
         } else {
             fold = item_get(values, i);
             item_set(out_keys, runs++, item_get(keys, i));
@@ -60,6 +61,7 @@ static void check_runs(gpuvec_context *ctx, trial t)
 
 static void check_reduce(gpuvec_context *ctx, gpuvec_type type, const char *op, size_t length)
 {
+    const fold_kind folding = fold_kind_of(op);
     uint64_t seed = length;
     const items values = items_random(type, length, op, &seed);
     const items start = items_random(type, 1, op, &seed), expected = items_new(type, 1);
@@ -68,7 +70,7 @@ static void check_reduce(gpuvec_context *ctx, gpuvec_type type, const char *op, 
     number fold = item_get(start, 0);
 
     for (size_t i = 0; i < length; i++)
-        fold = naive_fold(op, type, fold, item_get(values, i));
+        fold = naive_fold(folding, type, fold, item_get(values, i));
     item_set(expected, 0, fold);
     if (!CHECK_OK(ctx, gpuvec_reduce(x, op, GPUVEC_ARG(initial), GPUVEC_ARG(result))) ||
         !CHECK_ITEMS(result, expected))

@@ -26,12 +26,13 @@ static number identity_of(const char *op, gpuvec_type type)
 static void check_scan(gpuvec_context *ctx, items values, const char *op, gpuvec_scan_kind kind,
                        gpuvec_type out_type)
 {
+    const fold_kind folding = fold_kind_of(op);
     const items expected = items_new(out_type, values.length + 1);
     gpuvec_vector *x = upload(ctx, values), *guarded = upload(ctx, expected), *out = NULL;
     number running = identity_of(op, values.type);
 
     for (size_t i = 0; i < values.length; i++) {
-        const number next = naive_fold(op, values.type, running, item_get(values, i));
+        const number next = naive_fold(folding, values.type, running, item_get(values, i));
 
         item_set(expected, i, kind == EXCLUSIVE ? running : next);
         running = next;

@@ -116,17 +116,17 @@ void item_set(items list, size_t index, number value)
     }
 }
 
-static number random_operand(gpuvec_type type, const char *op, uint64_t *seed)
+static number random_operand(gpuvec_type type, fold_kind kind, uint64_t *seed)
 {
     const uint64_t bits = tap_random(seed);
     const double sign = bits & 1 ? 1 : -1;
     number value = {bits, sign * (double)(1 + (bits >> 44)) / 4};
 
-    if (strcmp(op, "prod") == 0)
+    if (kind == FOLD_PROD)
         value = (number){bits | 1, bits >> 52 ? sign : bits & 2 ? 2 : 0.5};
-    else if (strcmp(op, COMPOSE) == 0)
+    else if (kind == FOLD_COMPOSE)
         value.integer |= 1U << 16;
-    else if (strcmp(op, LAST_NONZERO) == 0 && bits >> 62)
+    else if (kind == FOLD_LAST_NONZERO && bits >> 62)
         value = number_of(0);
     if (type == GPUVEC_BOOL)
         value.integer = value.integer >> 7 & 1;
@@ -136,9 +136,10 @@ static number random_operand(gpuvec_type type, const char *op, uint64_t *seed)
 items items_random(gpuvec_type type, size_t length, const char *op, uint64_t *seed)
 {
     const items list = items_new(type, length);
+    const fold_kind kind = fold_kind_of(op);
 
     for (size_t i = 0; i < length; i++)
-        item_set(list, i, random_operand(type, op, seed));
+        item_set(list, i, random_operand(type, kind, seed));
     return list;
 }
 
@@ -166,36 +167,53 @@ static bool is_below(gpuvec_type type, number a, number b)
     return type_is_signed(type) ? (int64_t)a.integer < (int64_t)b.integer : a.integer < b.integer;
 }
 
-static uint64_t fold_bits(const char *op, uint64_t a, uint64_t b)
+fold_kind fold_kind_of(const char *op)
 {
-    if (strcmp(op, "and") == 0)
-        return a & b;
-    if (strcmp(op, "or") == 0)
-        return a | b;
-    if (strcmp(op, "xor") == 0)
-        return a ^ b;
-    if (strcmp(op, COMPOSE) != 0)
-        abort();
-    return (a / 65536 * (b / 65536) % 65536) * 65536 + (a * (b / 65536) + b) % 65536;
+    static const char *const texts[FOLD_OTHER] = {
+        "sum", "prod", "min", "max", "first", "last", "and", "or", "xor", LAST_NONZERO, COMPOSE};
+    fold_kind kind = FOLD_SUM;
+
+    while (kind < FOLD_OTHER && strcmp(op, texts[kind]) != 0)
+        kind++;
+    return kind;
 }
 
-number naive_fold(const char *op, gpuvec_type type, number a, number b)
+static uint64_t fold_bits(fold_kind kind, uint64_t a, uint64_t b)
 {
-    if (strcmp(op, "sum") == 0)
+    switch (kind) {
+    case FOLD_AND:
+        return a & b;
+    case FOLD_OR:
+        return a | b;
+    case FOLD_XOR:
+        return a ^ b;
+    case FOLD_COMPOSE:
+        return (a / 65536 * (b / 65536) % 65536) * 65536 + (a * (b / 65536) + b) % 65536;
+    default:
+        abort();
+    }
+}
+
+number naive_fold(fold_kind kind, gpuvec_type type, number a, number b)
+{
+    switch (kind) {
+    case FOLD_SUM:
         return (number){a.integer + b.integer, a.real + b.real};
-    if (strcmp(op, "prod") == 0)
+    case FOLD_PROD:
         return (number){a.integer * b.integer, a.real * b.real};
-    if (strcmp(op, "min") == 0)
+    case FOLD_MIN:
         return isnan(b.real) || is_below(type, b, a) ? b : a;
-    if (strcmp(op, "max") == 0)
+    case FOLD_MAX:
         return isnan(b.real) || is_below(type, a, b) ? b : a;
-    if (strcmp(op, "first") == 0)
+    case FOLD_FIRST:
         return a;
-    if (strcmp(op, "last") == 0)
+    case FOLD_LAST:
         return b;
-    if (strcmp(op, LAST_NONZERO) == 0)
+    case FOLD_LAST_NONZERO:
         return numbers_equal(type, b, number_of(0)) ? a : b;
-    return number_of((int64_t)fold_bits(op, a.integer, b.integer));
+    default:
+        return number_of((int64_t)fold_bits(kind, a.integer, b.integer));
+    }
 }
 
 gpuvec_vector *upload(gpuvec_context *ctx, items list)

@@ -53,8 +53,24 @@ bool numbers_equal(gpuvec_type type, number a, number b);
 /* For u32: composes x -> m * x + c, with m in the high half, so every operand's place shows. */
 #define COMPOSE "(a >> 16) * (b >> 16) << 16 | (a & 65535) * (b >> 16) + (b & 65535) & 65535"
 
+typedef enum fold_kind {
+    FOLD_SUM,
+    FOLD_PROD,
+    FOLD_MIN,
+    FOLD_MAX,
+    FOLD_FIRST,
+    FOLD_LAST,
+    FOLD_AND,
+    FOLD_OR,
+    FOLD_XOR,
+    FOLD_LAST_NONZERO,
+    FOLD_COMPOSE,
+    FOLD_OTHER
+} fold_kind;
+
 /* op is a built-in operator or one of the two above. */
-number naive_fold(const char *op, gpuvec_type type, number a, number b);
+fold_kind fold_kind_of(const char *op);
+number naive_fold(fold_kind kind, gpuvec_type type, number a, number b);
 
 /* A vector that the caller frees. */
 gpuvec_vector *upload(gpuvec_context *ctx, items list);

@@ -11,6 +11,7 @@
 
 enum {
     CHILD_SECONDS = 120,
+    LONG_CHILD_SECONDS = 3600,
     ABSENT = 3
 };
 
@@ -73,7 +74,7 @@ pid_t jobs_start_child(int (*body)(int argument), int argument)
     const pid_t child = fork();
 
     if (child == 0) {
-        alarm(CHILD_SECONDS);
+        alarm(tap_long() ? LONG_CHILD_SECONDS : CHILD_SECONDS);
         exit(body(argument));
     }
     return child;

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * NVRTC compiles the code that is generated for random formulas and for callers' operators. It
+ * needs no GPU: the CPU back end runs the same plans, and each pass is compiled on its way there.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "compiling/jobs.h"
+#include "gpuvec/context.h"
+#include "gpuvec/jit/kernels.h"
+#include "random/formulas.h"
+
+enum {
+    MOST_CHILDREN = 16
+};
+
+static struct {
+    size_t passes[2]; /* by gvec_pass_kind */
+    bool failed;
+} compiled;
+
+static gpuvec_status compile_and_run(gpuvec_context *ctx, const gvec_pass *pass, void *module)
+{
+    /* The oldest has a path of its own for loads. */
+    static const int32_t architectures[] = {75, 90};
+    const size_t earlier = compiled.passes[pass->kind]++;
+    char *source = gvec_kernel_source(pass);
+    gvec_job *job = source ? gvec_job_submit(source, architectures[earlier % 2], 0) : NULL;
+
+    if (!job || gvec_job_wait(job) != GVEC_JOB_READY) {
+        tap_fail(__FILE__, __LINE__, "%s", job ? gvec_job_failure(job) : "out of memory");
+        compiled.failed = true;
+    }
+    gvec_job_free(job);
+    free(source);
+    return gvec_cpu_backend.run(ctx, pass, module);
+}
+
+static void compile_every_pass(gpuvec_context *ctx)
+{
+    static gvec_backend backend;
+
+    backend = gvec_cpu_backend;
+    backend.run = compile_and_run;
+    ctx->backend = &backend;
+    compiled.passes[GVEC_PASS_MAP] = compiled.passes[GVEC_PASS_FOLD] = 0;
+    compiled.failed = false;
+}
+
+/* Returns whether it ran: some formulas hold a mistake on purpose. */
+static bool run_formula(gpuvec_context *ctx, uint64_t seed)
+{
+    random_formula *formula = random_formula_new(seed, RANDOM_TINY);
+    scenario_binding bound;
+    const bool ran = scenario_bind(formula->scene, ctx, &bound) == GPUVEC_OK &&
+                     gpuvec_eval(ctx, formula->scene->text, bound.args, bound.count) == GPUVEC_OK;
+
+    if (compiled.failed) {
+        tap_note("seed %" PRIu64, seed);
+        scenario_print(formula->scene);
+    }
+    scenario_unbind(&bound);
+    random_formula_free(formula);
+    return ran;
+}
+
+static int child_count(void)
+{
+    const long processors = sysconf(_SC_NPROCESSORS_ONLN);
+
+    return !tap_long() ? 1 : processors < MOST_CHILDREN ? (int)processors : MOST_CHILDREN;
+}
+
+/* A process compiles on one thread, so the formulas are shared among several. */
+static int compile_share(int child)
+{
+    const int formulas = tap_long() ? 300 : tap_quick() ? 2 : 8;
+    gpuvec_options *options = tap_options();
+    gpuvec_context *ctx;
+    int tried = 0, ran = 0;
+
+    compiled.failed = !CHECK_OK(NULL, gpuvec_context_new(options, &ctx));
+    gpuvec_options_free(options);
+    if (compiled.failed)
+        return EXIT_FAILURE;
+    compile_every_pass(ctx);
+    for (int seed = child; seed < formulas && !compiled.failed; seed += child_count(), tried++)
+        ran += run_formula(ctx, (uint64_t)seed);
+    gpuvec_context_free(ctx);
+    tap_note("%d of %d formulas ran, in %zu maps and %zu folds", ran, tried,
+             compiled.passes[GVEC_PASS_MAP], compiled.passes[GVEC_PASS_FOLD]);
+    return compiled.failed || 2 * ran < tried || !compiled.passes[GVEC_PASS_MAP];
+}
+
+static void random_formulas_compile(gpuvec_context *unused)
+{
+    const int count = child_count();
+    pid_t children[MOST_CHILDREN];
+
+    (void)unused;
+    if (!jobs_begin())
+        return;
+    for (int child = 0; child < count; child++)
+        children[child] = jobs_start_child(compile_share, child);
+    for (int child = 0; child < count; child++)
+        CHECK_INT(jobs_child_result(children[child]), EXIT_SUCCESS);
+}
+
+static void operators_compile(gpuvec_context *ctx)
+{
+    if (!jobs_begin())
+        return;
+
+    const gpuvec_vector *keys = VECTOR_OF(ctx, GPUVEC_I16, int16_t, 11, 12, 21);
+    const gpuvec_vector *values = VECTOR_OF(ctx, GPUVEC_F32, float, 3, 4, 12);
+    gpuvec_vector *out_keys = tap_vector(ctx, GPUVEC_F64, 2, NULL);
+    gpuvec_vector *out_values = tap_vector(ctx, GPUVEC_U8, 2, NULL);
+    double length = 0;
+
+    compile_every_pass(ctx);
+    CHECK_OK(ctx, gpuvec_reduce_by_key(keys, values, "a / 10 == b / 10", "b != 0 ? b : a", out_keys,
+                                       out_values, NULL, NULL));
+    CHECK_VALUES(out_values, uint8_t, 4, 12);
+    CHECK_OK(ctx, gpuvec_reduce(values, "hypot(a, b)", GPUVEC_ARG(0), GPUVEC_ARG(&length)));
+    CHECK_NEAR(length, 13, 1e-6);
+    CHECK(compiled.passes[GVEC_PASS_FOLD] >= 2);
+}
+
+int main(void)
+{
+    static const tap_case cases[] = {
+        {"the code of random formulas compiles", random_formulas_compile, TAP_CPU},
+        {"the code of a caller's operators compiles", operators_compile, TAP_CPU},
+    };
+
+    return TAP_RUN(cases);
+}
