@@ -100,7 +100,7 @@ GVEC_STEP lanes load_as(const gvec_word *words, gvec_instruction in, const curso
 
 GVEC_STEP lanes load(const gvec_word *words, gvec_instruction in, const cursor &at)
 {
-    GVEC_RETURN_BY_SIZE(in, load_as, words, in, at)
+    GVEC_RETURN_BY_SIZE(in, load_as, words, in, at);
 }
 
 template <class Bits>
@@ -126,7 +126,10 @@ GVEC_STEP void store_as(const gvec_word *words, gvec_instruction in, const curso
 }
 
 GVEC_STEP void store(const gvec_word *words, gvec_instruction in, const cursor &at,
-                     const lanes &value){GVEC_RETURN_BY_SIZE(in, store_as, words, in, at, value)}
+                     const lanes &value)
+{
+    GVEC_RETURN_BY_SIZE(in, store_as, words, in, at, value);
+}
 
 GVEC_STEP lanes coordinate(const gvec_word *words, gvec_instruction in, const cursor &at)
 {
@@ -142,20 +145,18 @@ GVEC_STEP lanes bound(const gvec_word *words, gvec_instruction in, const cursor 
                       const lanes &index, const lanes &guard)
 {
     const gvec_word length = words[in.c & GVEC_INDEX_MASK];
-    gvec_word culprit = 0;
-    bool failed = false;
+    gvec_word greatest = 0;
+    uint32_t counted = 0;
     lanes result;
 
     GVEC_EACH (i, GVEC_ITEMS) {
-        const bool counts = at.has(i) && gvec_as_i32(guard.item[i]) != 0;
+        const bool counts = at.has(i) & (gvec_as_i32(guard.item[i]) != 0);
 
-        if (counts && index.item[i] >= length && !failed) {
-            culprit = index.item[i];
-            failed = true;
-        }
-        result.item[i] = counts && index.item[i] < length ? index.item[i] : ~0ULL;
+        counted |= counts;
+        greatest = gvec_max_u64(greatest, counts ? index.item[i] : 0);
+        result.item[i] = counts & (index.item[i] < length) ? index.item[i] : ~0ULL;
     }
-    gvec_bound(words, in.type, culprit, failed, length);
+    gvec_bound(words, in.type, greatest, counted != 0, length);
     return result;
 }
 
@@ -184,7 +185,7 @@ GVEC_STEP lanes gather_as(const gvec_word *words, gvec_instruction in, const cur
 GVEC_STEP lanes gather(const gvec_word *words, gvec_instruction in, const cursor &at,
                        const lanes &index)
 {
-    GVEC_RETURN_BY_SIZE(in, gather_as, words, in, at, index)
+    GVEC_RETURN_BY_SIZE(in, gather_as, words, in, at, index);
 }
 
 } // namespace gvec

@@ -21,11 +21,13 @@ typedef uint64_t GVEC_MAY_ALIAS gvec_bits64;
 
 GVEC_ELEMENT_INLINE void *gvec_pointer(gvec_word address)
 {
+    void *pointer = (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+
 #ifdef __CUDACC__
-    return __cvta_global_to_generic(address);
-#else
-    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+    /* __cvta_global_to_generic says the same, but in a loop it can hang CUDA 13.0's compiler. */
+    __builtin_assume(__isGlobal(pointer));
 #endif
+    return pointer;
 }
 
 GVEC_ELEMENT_INLINE gvec_control *gvec_pass_control(const gvec_word *words)
