@@ -8,8 +8,11 @@
 
 ACLOCAL_AMFLAGS = -I m4
 CLEANFILES =
-EXTRA_DIST = LICENSE bootstrap debian scripts t/run-tests t/extract-examples.awk $(script_tests) \
-	$(source_tests) $(test_files) $(fuzz_files) $(example_files)
+EXTRA_DIST = LICENSE bootstrap scripts t/run-tests t/extract-examples.awk $(script_tests) \
+	$(source_tests) $(test_files) $(fuzz_files) $(example_files) $(debian_files)
+# Not the whole folder, where a package build leaves its work.
+debian_files = debian/changelog debian/control debian/copyright debian/not-installed debian/rules \
+	debian/source debian/tests $(wildcard $(addprefix $(srcdir)/debian/,*README* *.install *.symbols))
 
 # ---- The libraries' sources ----
 

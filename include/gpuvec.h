@@ -67,7 +67,7 @@ typedef enum gpuvec_backend {
 typedef enum gpuvec_jit {
     GPUVEC_JIT_AUTO = 0,       /* $GPUVEC_JIT if set, else in the background */
     GPUVEC_JIT_OFF = 1,        /* never */
-    GPUVEC_JIT_BACKGROUND = 2, /* once a formula is long or hot; no call waits */
+    GPUVEC_JIT_BACKGROUND = 2, /* once a formula has done enough work; no call waits */
     GPUVEC_JIT_EAGER = 3       /* before each formula's first run, which waits */
 } gpuvec_jit;
 

@@ -249,8 +249,12 @@ GVEC_ELEMENT_INLINE uint32_t gvec_plain_operator(const gvec_word *words, gvec_co
 
 #define GVEC_PLAIN_OPERATORS(Y)                                                                    \
     Y(ADD, f64, f64)                                                                               \
-    Y(ADD, i64, i64) Y(ADD, u64, u64) Y(EQUAL, i32, i32) Y(EQUAL, u32, i32) Y(EQUAL, i64, i32)     \
-        Y(EQUAL, u64, i32)
+    Y(ADD, i64, i64)                                                                               \
+    Y(ADD, u64, u64)                                                                               \
+    Y(EQUAL, i32, i32)                                                                             \
+    Y(EQUAL, u32, i32)                                                                             \
+    Y(EQUAL, i64, i32)                                                                             \
+    Y(EQUAL, u64, i32)
 #endif
 
 #endif
