@@ -54,6 +54,8 @@ static void finds_columns(gpuvec_context *ctx)
         NOTED("node1 node2\n1 2\n-3 1000\n", PLAIN, "line 1: skipped as a header"),
         NOTED("# links\n# target,source\n\n2,1\n1000,-3\n", PLAIN, "line 2: this comment is taken"),
         NOTED("% src dst weight day\n1 2 0.5 7\n-3 1000 2 8\n", WEIGHTED, "'day' is not used"),
+        NOTED("# from to remark\n1 2 old\n-3 1000 new\n", PLAIN, "'remark' is not used"),
+        REFUSED("# from to weight\n1 2 old\n", "line 2: the weight 'old' is not a number"),
         GIVES("# FromNodeId\tToNodeId\n1\t2\n-3\t1000\n", PLAIN),
         GIVES("# format: from to\n1 2 0.5\n-3 1000 2\n", WEIGHTED),
         GIVES("# links to pages from \"others\n1 2\n-3 1000\n", PLAIN),

@@ -258,7 +258,7 @@ class absorber
 };
 
 template <class Code, bool sums_f32>
-__global__ void __launch_bounds__(threads, 5)
+__global__ void __launch_bounds__(threads, resident_blocks)
     absorb_kernel(const __grid_constant__ gsp_plan_job job)
 {
     __shared__ tile_memory<Code> tile;

@@ -191,7 +191,7 @@ __device__ void drop_removed(const gsp_merge_job &job, tile_rows &tile, uint16_t
 
 // Columns of 4 or 8 bytes need fewer registers than the others, so more of their tiles run at once.
 template <class Key, bool only_scalars>
-__global__ void __launch_bounds__(threads, only_scalars ? 5 : 4)
+__global__ void __launch_bounds__(threads, only_scalars ? resident_blocks : 4)
     merge_kernel(const __grid_constant__ gsp_merge_job job, unsigned rows)
 {
     __shared__ Key codes[most_tile];

@@ -12,6 +12,13 @@ constexpr unsigned warp_size = 32, all_lanes = ~0U;
 constexpr unsigned threads = 256, warps = threads / warp_size;
 constexpr unsigned most_rows = 8, most_tile = threads * most_rows;
 
+// The blocks to ask for in launch bounds. A multiprocessor of sm_75 holds only 1024 threads.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+constexpr unsigned resident_blocks = 4;
+#else
+constexpr unsigned resident_blocks = 5;
+#endif
+
 // Short jobs get short tiles, so that they still fill the GPU.
 inline unsigned rows_for(uint64_t count)
 {

@@ -166,7 +166,7 @@ static bool find_header_in_comment(text_table *table, const table_column *wanted
 {
     const size_t fields = table->count;
     span names = table->comment;
-    bool matters = fields > count;
+    bool matters = fields > count || (fields > 0 && !looks_numeric(table->fields[fields - 1]));
 
     for (const char *c = names.start; c != names.end; c++)
         if (*c == '"' || *c == ':')
