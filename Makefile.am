@@ -163,7 +163,8 @@ tests = \
 	t/t2000-known-answers t/t2010-scatter t/t2020-segsum t/t2100-fold-model t/t2110-reduce-by-key \
 	t/t2120-reduce t/t2200-select t/t2210-scan t/t2300-billions \
 	t/t3000-compiler t/t3010-disk-cache t/t3020-compiler-exit t/t3030-compiler-threads \
-	t/t3040-generated-code t/t3100-dlpack t/t3110-dlpack-threads t/t3200-npy t/t3210-saving \
+	t/t3040-generated-code t/t3050-tiers t/t3100-dlpack t/t3110-dlpack-threads t/t3200-npy \
+	t/t3210-saving \
 	t/t4000-sparse-cases t/t4010-sparse-shapes t/t4020-sparse-reducers t/t4030-sparse-masks \
 	t/t4040-sparse-queue t/t4050-sparse-lookup t/t4060-sparse-entries t/t4070-sparse-patterns \
 	t/t4080-sparse-raw-memory t/t4100-sparse-model t/t4110-sparse-same-bits \
@@ -232,6 +233,8 @@ t_t3030_compiler_threads_SOURCES = t/t3030-compiler-threads.c $(job_test_sources
 t_t3030_compiler_threads_LDADD = $(internal_libs)
 t_t3040_generated_code_SOURCES = t/t3040-generated-code.c $(job_test_sources)
 t_t3040_generated_code_LDADD = $(internal_libs)
+t_t3050_tiers_SOURCES = t/t3050-tiers.c $(job_test_sources)
+t_t3050_tiers_LDADD = $(internal_libs)
 
 reader_test_sources = t/examples/reading.c t/examples/reading.h $(example_common)
 t_t5000_edge_lists_SOURCES = t/t5000-edge-lists.c $(reader_test_sources)

@@ -54,7 +54,9 @@ typedef struct campaign {
     gpuvec_context *witness;
     size_t runs;
     size_t exact;
+    size_t compiled; /* formulas whose every pass ran as compiled code */
     size_t reports;
+    bool lacks_compiler;
     bool seen[CONSTRUCTS];
 } campaign;
 
@@ -90,6 +92,26 @@ static void shrink(const campaign *run, scenario *scene, judgement *found)
     }
 }
 
+/* A failed compile would fall back on the bytecode kernel, and pass for the same bits. */
+static void check_tier(campaign *run, const scenario *scene)
+{
+    scenario *fresh = scenario_copy(scene);
+    scenario_binding bound;
+    const char *report = "";
+
+    if (CHECK_OK(run->ctx, scenario_bind(fresh, run->ctx, &bound)) &&
+        CHECK_OK(run->ctx, gpuvec_explain(run->ctx, fresh->text, bound.args, bound.count, &report)))
+        run->compiled += strstr(report, "compiled code") && !strstr(report, "bytecode kernel");
+    if (strstr(report, "NVRTC was not found")) {
+        tap_skip("no NVRTC");
+        run->lacks_compiler = true;
+    } else if (strstr(report, "compiling failed")) {
+        tap_fail(__FILE__, __LINE__, "%s%s", running_seed, report);
+    }
+    scenario_unbind(&bound);
+    scenario_free(fresh);
+}
+
 static bool judge_once(campaign *run, random_formula *formula, uint64_t seed, int variation)
 {
     if (getenv("GPUVEC_TEST_SEED"))
@@ -100,6 +122,7 @@ static bool judge_once(campaign *run, random_formula *formula, uint64_t seed, in
     run->runs += variation == 0;
     if (variation == 0 && !found.expected.refusal && found.expected.certainty == NAIVE_EXACT) {
         run->exact++;
+        check_tier(run, formula->scene);
         for (size_t i = 0; i < formula->construct_count; i++)
             for (size_t k = 0; k < CONSTRUCTS; k++)
                 run->seen[k] |= strcmp(constructs[k], formula->constructs[i]) == 0;
@@ -114,19 +137,6 @@ static bool judge_once(campaign *run, random_formula *formula, uint64_t seed, in
     return false;
 }
 
-/* One CPU thread, against whatever is running. */
-static gpuvec_context *make_witness(void)
-{
-    gpuvec_options *options = tap_options();
-    gpuvec_context *witness;
-
-    gpuvec_options_set_backend(options, GPUVEC_BACKEND_CPU);
-    gpuvec_options_set_threads(options, 1);
-    CHECK_OK(NULL, gpuvec_context_new(options, &witness));
-    gpuvec_options_free(options);
-    return witness;
-}
-
 static campaign run_seeds(gpuvec_context *ctx, random_size size, size_t usual, size_t compiled)
 {
     const char *only = getenv("GPUVEC_TEST_SEED");
@@ -136,7 +146,7 @@ static campaign run_seeds(gpuvec_context *ctx, random_size size, size_t usual, s
         (tap_quick() ? (each + 9) / 10 : each) * (rounds ? strtoul(rounds, NULL, 10) : 1);
     const uint64_t first = only ? strtoull(only, NULL, 10) : 0;
     const int variations = tap_compiles() || size == RANDOM_HUGE ? 1 : size == RANDOM_TINY ? 3 : 2;
-    campaign run = {.ctx = ctx, .witness = make_witness()};
+    campaign run = {.ctx = ctx, .witness = tap_cpu_context(1)};
 
     for (uint64_t seed = first; seed < first + (only ? 1 : count) && run.reports < MOST_REPORTS;
          seed++) {
@@ -148,7 +158,9 @@ static campaign run_seeds(gpuvec_context *ctx, random_size size, size_t usual, s
         random_formula_free(formula);
     }
     gpuvec_context_free(run.witness);
-    tap_note("%zu formulas, %zu of them with one right answer", run.runs, run.exact);
+    tap_note("%zu formulas, %zu of them with one right answer, %zu of those compiled", run.runs,
+             run.exact, run.compiled);
+    CHECK(!tap_compiles() || run.lacks_compiler || run.compiled >= run.exact / 2);
     CHECK(only || run.exact >= run.runs * 2 / 3);
     return run;
 }

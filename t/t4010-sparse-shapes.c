@@ -223,7 +223,7 @@ static void millions(gpuvec_context *ctx)
 
 static void many_threads(gpuvec_context *unused)
 {
-    gpuvec_context *ctx = cpu_context(7);
+    gpuvec_context *ctx = tap_cpu_context(7);
 
     (void)unused;
     large_batches(ctx);

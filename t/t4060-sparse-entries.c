@@ -119,7 +119,7 @@ static void exporting(gpuvec_context *ctx)
 
 static void copying(gpuvec_context *ctx)
 {
-    gpuvec_context *cpu = cpu_context(2);
+    gpuvec_context *cpu = tap_cpu_context(2);
     twin *t = twin_new(ctx, GPUVEC_U64,
                        COLUMNS(COLUMN("mask", GPUVEC_BOOL, 5, "or"),
                                {"v", GPUVEC_F32, 5, SUM_AND_ONE, 8, "mask"},

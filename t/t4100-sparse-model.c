@@ -106,7 +106,7 @@ static void random_walks(gpuvec_context *ctx)
     const uint64_t first = chosen ? strtoull(chosen, NULL, 10) : 0;
     const bool brief = tap_quick() || tap_compiles();
     const uint64_t walks = WALK_SCHEMAS * (brief ? 1 : tap_long() ? 10 : 2);
-    gpuvec_context *other = cpu_context(1);
+    gpuvec_context *other = tap_cpu_context(1);
     census *seen = tap_allocate(1, sizeof *seen);
     bool agreed = true;
 

@@ -86,7 +86,7 @@ static void every_thread_count(gpuvec_context *ctx)
         double *usual = fold_repeatedly(ctx, &recipes[i], 1);
 
         for (int threads = 1; threads <= 9; threads += 4) {
-            gpuvec_context *other = cpu_context(threads);
+            gpuvec_context *other = tap_cpu_context(threads);
             double *sums = fold_repeatedly(other, &recipes[i], 1);
 
             CHECK(memcmp((void *)usual, (void *)sums, ITEMS * recipes[i].width * sizeof *sums) ==

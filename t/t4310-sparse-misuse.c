@@ -249,7 +249,7 @@ static void bad_patterns_and_pools(gpuvec_context *ctx)
 
 static void two_contexts(gpuvec_context *ctx)
 {
-    gpuvec_context *other = cpu_context(1);
+    gpuvec_context *other = tap_cpu_context(1);
     gpusparse_map *map = busy_map(ctx);
     gpusparse_map *foreign = simple_map(other, "sum");
     gpuvec_vector *keys = ramp(other, GPUVEC_I64, 1, 1, 0);

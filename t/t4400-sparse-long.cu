@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 // Maps at the limits of a GPU: past 2^31 entries, out of memory, and after 100,000 steps.
+// These cases take or measure all of the GPU's memory, so they need it to themselves.
 #include <cuda_runtime.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <vector>
 
 #include "sparse/maps.h"
@@ -19,12 +22,20 @@ size_t free_device_bytes()
     return available;
 }
 
+// Unlike the ledger, this sees what the CUDA runtime and driver keep on the host.
+size_t resident_bytes()
+{
+    size_t all = 0, resident = 0;
+
+    std::ifstream("/proc/self/statm") >> all >> resident;
+    CHECK(resident > 0);
+    return resident * size_t(sysconf(_SC_PAGESIZE));
+}
+
 bool can_run(size_t gibibytes)
 {
     if (!tap_long())
         tap_skip("GPUVEC_TEST_LONG=1");
-    else if (tap_compiles())
-        tap_skip("a need to run this twice");
     else if (free_device_bytes() < (gibibytes << 30))
         tap_skip("free memory on the GPU");
     else
@@ -184,7 +195,7 @@ void flat_memory(gpuvec_context *)
     gpuvec_vector *keys = tap_vector(ctx, GPUVEC_I64, stride, nullptr);
     gpuvec_vector *old = tap_vector(ctx, GPUVEC_I64, stride, nullptr);
     gpuvec_vector *values = tap_vector(ctx, GPUVEC_I32, stride, nullptr);
-    size_t warm_peak = 0, warm_free = 0;
+    size_t warm_peak = 0, warm_free = 0, warm_resident = 0;
     bool fine = true;
 
     for (int64_t step = 0; step < steps && fine; step++) {
@@ -206,20 +217,24 @@ void flat_memory(gpuvec_context *)
         if (step == steps / 10) {
             warm_peak = book.peak_bytes;
             warm_free = free_device_bytes();
+            warm_resident = resident_bytes();
         }
     }
     CHECK_INT(size_of(map), window * stride);
+    tap_note("bytes resident on the host: %zu, then %zu; free on the GPU: %zu, then %zu",
+             warm_resident, resident_bytes(), warm_free, free_device_bytes());
     CHECK_INT(book.peak_bytes, warm_peak);
+    CHECK(resident_bytes() <= warm_resident + 4 * mebibyte);
     CHECK(free_device_bytes() + 4 * mebibyte >= warm_free);
     gpusparse_map_free(map);
     gpuvec_context_free(ctx);
 }
 
 const tap_case cases[] = {
-    {"a flush takes a map past 2^31 entries", past_two_to_the_31, TAP_GPU},
-    {"a batch can have more than 2^31 items", batch_past_two_to_the_31, TAP_GPU},
-    {"a flush recovers when the GPU's memory comes back", really_out_of_memory, TAP_GPU},
-    {"100,000 formulas and flushes use no more memory than 10,000", flat_memory, TAP_GPU},
+    {"a flush takes a map past 2^31 entries", past_two_to_the_31, TAP_GPU_ONCE},
+    {"a batch can have more than 2^31 items", batch_past_two_to_the_31, TAP_GPU_ONCE},
+    {"a flush recovers when the GPU's memory comes back", really_out_of_memory, TAP_GPU_ONCE},
+    {"100,000 formulas and flushes use no more memory than 10,000", flat_memory, TAP_GPU_ONCE},
 };
 
 } // namespace

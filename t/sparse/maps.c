@@ -76,18 +76,6 @@ gpuvec_vector *ramp(gpuvec_context *ctx, gpuvec_type type, size_t length, int64_
     return vector;
 }
 
-gpuvec_context *cpu_context(int threads)
-{
-    gpuvec_options *options = tap_options();
-    gpuvec_context *ctx;
-
-    CHECK_OK(NULL, gpuvec_options_set_backend(options, GPUVEC_BACKEND_CPU));
-    CHECK_OK(NULL, gpuvec_options_set_threads(options, threads));
-    CHECK_OK(NULL, gpuvec_context_new(options, &ctx));
-    gpuvec_options_free(options);
-    return ctx;
-}
-
 gpuvec_status change_map(gpuvec_context *ctx, gpusparse_map *map, map_change change)
 {
     switch (change) {

@@ -46,8 +46,6 @@ gpuvec_vector *part_of(gpuvec_context *ctx, const gpusparse_map *map, gpusparse_
 /* first, first + step, ... */
 gpuvec_vector *ramp(gpuvec_context *ctx, gpuvec_type type, size_t length, int64_t first,
                     int64_t step);
-/* A context on the CPU, whatever the running configuration. The caller frees it. */
-gpuvec_context *cpu_context(int threads);
 
 /* Each outdates a map's views, and those up to CHANGE_TRIM its pattern too. */
 typedef enum map_change {

@@ -224,6 +224,18 @@ gpuvec_options *tap_options(void)
     return options;
 }
 
+gpuvec_context *tap_cpu_context(int threads)
+{
+    gpuvec_options *options = tap_options();
+    gpuvec_context *ctx;
+
+    CHECK_OK(NULL, gpuvec_options_set_backend(options, GPUVEC_BACKEND_CPU));
+    CHECK_OK(NULL, gpuvec_options_set_threads(options, threads));
+    CHECK_OK(NULL, gpuvec_context_new(options, &ctx));
+    gpuvec_options_free(options);
+    return ctx;
+}
+
 static void run_in_context(const tap_case *test)
 {
     gpuvec_options *options = tap_options();
@@ -268,7 +280,18 @@ static bool applies(const tap_case *test)
 
     if ((only && !strstr(test->title, only)) || (on && !strstr(on, running->name)))
         return false;
-    return test->where == TAP_EVERYWHERE || (test->where == TAP_GPU) == gpu;
+    switch (test->where) {
+    case TAP_EVERYWHERE:
+        return true;
+    case TAP_BACKENDS:
+        return !tap_compiles();
+    case TAP_GPU:
+        return gpu;
+    case TAP_GPU_ONCE:
+        return gpu && !tap_compiles();
+    default:
+        return !gpu;
+    }
 }
 
 int tap_run(const tap_case *cases, size_t count)

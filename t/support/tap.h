@@ -11,9 +11,11 @@ extern "C" {
 
 typedef enum tap_where {
     TAP_EVERYWHERE, /* the CPU, the GPU's bytecode kernel and the GPU's compiled code */
+    TAP_BACKENDS,   /* once on the CPU and once on the GPU */
     TAP_CPU,
-    TAP_GPU,
-    TAP_ONCE /* needs no back end, and gets NULL */
+    TAP_GPU,      /* the bytecode kernel and compiled code */
+    TAP_GPU_ONCE, /* the bytecode kernel */
+    TAP_ONCE      /* needs no back end, and gets NULL */
 } tap_where;
 
 typedef struct tap_case {
@@ -35,6 +37,8 @@ int tap_run(const tap_case *cases, size_t count);
 
 /* Options for the configuration that is running, for a case that makes its own context. */
 gpuvec_options *tap_options(void);
+/* A context on the CPU, whatever the running configuration. The caller frees it. */
+gpuvec_context *tap_cpu_context(int threads);
 /* Whether the running configuration compiles each formula, which costs a third of a second. */
 bool tap_compiles(void);
 bool tap_long(void);
