@@ -34,9 +34,9 @@ embedded_headers = kernels/gpuvec/device/nvrtc-types.cuh lib/gpuvec/shared/scala
 
 gpuvec_sources = \
 	lib/gpuvec/backend.h lib/gpuvec/buffer.c lib/gpuvec/context.c lib/gpuvec/context.h \
-	lib/gpuvec/error.c lib/gpuvec/memory.c lib/gpuvec/options.c lib/gpuvec/private.h \
-	lib/gpuvec/scratch.c lib/gpuvec/transfer.c lib/gpuvec/types.c lib/gpuvec/types.h \
-	lib/gpuvec/vector.c lib/gpuvec/vector.h \
+	lib/gpuvec/error.c lib/gpuvec/float_mode.h lib/gpuvec/memory.c lib/gpuvec/options.c \
+	lib/gpuvec/private.h lib/gpuvec/scratch.c lib/gpuvec/transfer.c lib/gpuvec/types.c \
+	lib/gpuvec/types.h lib/gpuvec/vector.c lib/gpuvec/vector.h \
 	lib/gpuvec/algorithms/accumulator.h lib/gpuvec/algorithms/backend.c \
 	lib/gpuvec/algorithms/backend.h lib/gpuvec/algorithms/cpu-scan.c \
 	lib/gpuvec/algorithms/cpu-select.c lib/gpuvec/algorithms/scan.c lib/gpuvec/algorithms/select.c \
@@ -49,6 +49,7 @@ gpuvec_sources = \
 	lib/gpuvec/exchange/dlpack_abi.h lib/gpuvec/exchange/mat.c lib/gpuvec/exchange/npy_header.c \
 	lib/gpuvec/exchange/npy_header.h lib/gpuvec/exchange/npy_load.c lib/gpuvec/exchange/npy_save.c \
 	lib/gpuvec/exchange/save.c lib/gpuvec/exchange/save.h lib/gpuvec/exchange/stream_order.h \
+	lib/gpuvec/formula/advice.c \
 	lib/gpuvec/formula/arena.c lib/gpuvec/formula/arena.h lib/gpuvec/formula/binding.c \
 	lib/gpuvec/formula/binding.h lib/gpuvec/formula/cache.c lib/gpuvec/formula/cache.h \
 	lib/gpuvec/formula/diagnose.c lib/gpuvec/formula/encode.c lib/gpuvec/formula/encode.h \
@@ -171,7 +172,7 @@ tests = \
 	t/t4300-sparse-out-of-memory t/t4310-sparse-misuse t/t4320-sparse-lifetimes \
 	t/t5000-edge-lists t/t5001-matrix-market t/t5002-clouds t/t5301-mma-constraints \
 	t/t6000-out-of-memory t/t6100-misuse t/t6200-lifetimes t/t6300-limits t/t6400-threads \
-	t/t6500-fork
+	t/t6500-fork t/t6800-float-modes
 cuda_tests = t/t1700-streams t/t2500-callers-stream t/t2510-in-kernel-scatter \
 	t/t2520-in-kernel-folds t/t2530-map t/t2540-thrust t/t3120-dlpack-streams \
 	t/t4200-sparse-kernels t/t4400-sparse-long

@@ -134,6 +134,36 @@ static void host_memory_can_be_wrapped(gpuvec_context *ctx)
     CHECK(host[0] == 1 && host[1] == 20 && host[2] == 30 && host[3] == 4);
 }
 
+static void a_lazy_vector_has_views(gpuvec_context *ctx)
+{
+    gpuvec_vector *x = digits(ctx);
+    gpuvec_vector *twice;
+
+    CHECK_OK(ctx, GPUVEC_LAZY(ctx, &twice, "2 * x", x));
+
+    gpuvec_vector *odd = view_of(tap_keep(twice), 1, 5, 2);
+
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "x += 100", x));
+    CHECK_VALUES(view_of(odd, 1, 2, 3), int32_t, 206, 218);
+    CHECK_INT(gpuvec_vector_length(view_of(twice, 10, 0, 1)), 0);
+    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "odd = 0", odd), GPUVEC_ERROR_ARGUMENT, "lazy");
+}
+
+static void transfers_may_overlap_wrapped_memory(gpuvec_context *ctx)
+{
+    int32_t host[5] = {1, 2, 3, 4, 5};
+    gpuvec_vector *x;
+
+    CHECK_OK(ctx, gpuvec_vector_wrap(ctx, GPUVEC_I32, host, 5, &x));
+    CHECK_OK(ctx, gpuvec_vector_write(x, 1, 4, host));
+    CHECK_VALUES(x, int32_t, 1, 1, 2, 3, 4);
+    CHECK_OK(ctx, gpuvec_vector_read(x, 2, 3, host + 1));
+    CHECK_VALUES(x, int32_t, 1, 2, 3, 4, 4);
+    CHECK_OK(ctx, gpuvec_vector_write(view_of(x, 0, 3, 2), 0, 3, host));
+    CHECK_VALUES(x, int32_t, 1, 2, 2, 4, 3);
+    gpuvec_vector_free(x);
+}
+
 static void host_memory_is_not_device_memory(gpuvec_context *ctx)
 {
     double host[4] = {0};
@@ -156,6 +186,8 @@ int main(void)
         {"wrapped memory of another type still overlaps",
          wrapped_memory_of_another_type_still_overlaps, TAP_EVERYWHERE},
         {"host memory can be wrapped", host_memory_can_be_wrapped, TAP_CPU},
+        {"a lazy vector has views, which are lazy", a_lazy_vector_has_views, TAP_EVERYWHERE},
+        {"a transfer may overlap wrapped memory", transfers_may_overlap_wrapped_memory, TAP_CPU},
         {"host memory is refused as device memory", host_memory_is_not_device_memory, TAP_GPU},
     };
 

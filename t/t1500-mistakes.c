@@ -29,6 +29,8 @@ static void bad_syntax(gpuvec_context *ctx)
         {XY, "y = x + 0x", FORMULA, "1:9: "},
         {XY, "y = x + 0b2", FORMULA, "1:9: "},
         {XY, "y = x + 1e", FORMULA, "1:9: "},
+        {XY, "y = x + 1e999", FORMULA, "write inf"},
+        {XY, "y = x + 1e39f", FORMULA, "write inf"},
         {XY, "y = x + 2x", FORMULA, "1:9: "},
         {XY, "y = x + 1,5", FORMULA, "1:10: "},
         {XY, "y = x + 18446744073709551616", FORMULA, "1:9: "},
@@ -72,6 +74,29 @@ static void bad_names(gpuvec_context *ctx)
     CHECK_MISTAKES(ctx, rows);
 }
 
+static void habits(gpuvec_context *ctx)
+{
+    static const mistake rows[] = {
+        {XY, "y = float(x)", FORMULA, "'float'; a cast is written f32(x)"},
+        {XY, "y = (f64)x", FORMULA, "'f64'; a cast is written f32(x)"},
+        {XY, "double t = x; y = t", FORMULA, "let t = x"},
+        {XY, "y = x * M_PI", FORMULA, "write pi"},
+        {XY, "y = x ** 2", FORMULA, "write pow(x, y)"},
+        {XY, "y = x > 1 and x < 3", FORMULA, "write &&"},
+        {XY, "if (x) y = 1; else y = 2", FORMULA, "write c ? a : b"},
+        {XY, "if (x) { y = 1; }", FORMULA, "no braces"},
+        {XY, "y = x # twice", FORMULA, "a comment starts with //"},
+        {XY, "y = x.sum()", FORMULA, "written sum(x)"},
+        {XY, "y = cumsum(x)", FORMULA, "use gpuvec_scan"},
+        {XY, "y = size(x)", FORMULA, "write len(x)"},
+        {XY, "y = x + x(1)", FORMULA, "square brackets"},
+        {XY, "y = x \xe2\x88\x92 1", FORMULA, "ASCII"},
+        {XY "; sizes: f32 1", "y = x * sizes + size", FORMULA, "did you mean 'sizes'?"},
+    };
+
+    CHECK_MISTAKES(ctx, rows);
+}
+
 static void bad_types(gpuvec_context *ctx)
 {
     static const mistake rows[] = {
@@ -101,6 +126,7 @@ static void bad_shapes(gpuvec_context *ctx)
 {
     static const mistake rows[] = {
         {XY, "x = 0; y = x[1:] + x", LENGTH, "length 5 meets a vector of length 6"},
+        {XY, "y = len(column(x))", FORMULA, "len needs a vector or a matrix, not a column"},
         {XY, "y = x[2:]", LENGTH, "4"},
         {XY, "y[:1] = x", LENGTH, "6"},
         {XY, "y[0] = x", LENGTH, "6"},
@@ -191,6 +217,7 @@ int main(void)
     static const tap_case cases[] = {
         {"bad syntax", bad_syntax, TAP_CPU},
         {"unknown, unused and misused names", bad_names, TAP_CPU},
+        {"habits of other languages are told what to write", habits, TAP_CPU},
         {"bad types, and integers that do not fit", bad_types, TAP_CPU},
         {"bad lengths and shapes write nothing", bad_shapes, TAP_EVERYWHERE},
         {"a message shows the line and a caret", a_message_shows_the_line_and_a_caret, TAP_CPU},

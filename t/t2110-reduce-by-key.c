@@ -168,6 +168,21 @@ static void reports_bad_indices(gpuvec_context *ctx)
                 GPUVEC_ERROR_INDEX, "index 9 ");
 }
 
+static void refuses_overlapping_outputs(gpuvec_context *ctx)
+{
+    gpuvec_vector *both = INTS(7, 7, 7, 7, 7), *front, *back;
+
+    CHECK_OK(ctx, gpuvec_vector_view(both, 0, 3, 1, &front));
+    CHECK_OK(ctx, gpuvec_vector_view(both, 2, 3, 1, &back));
+    CHECK_FAILS(ctx, gpuvec_reduce_by_key(KEYS, VALUES, NULL, "sum", both, both, NULL, NULL),
+                GPUVEC_ERROR_ARGUMENT, "overlap");
+    CHECK_FAILS(ctx,
+                gpuvec_reduce_by_key(KEYS, VALUES, NULL, "sum", tap_keep(front), tap_keep(back),
+                                     NULL, NULL),
+                GPUVEC_ERROR_ARGUMENT, "overlap");
+    CHECK_VALUES(both, int32_t, 7, 7, 7, 7, 7);
+}
+
 static void refuses_mistakes(gpuvec_context *ctx)
 {
     const gpuvec_vector *k = KEYS, *x = VALUES, *real = tap_vector(ctx, GPUVEC_F32, 6, NULL);
@@ -183,6 +198,9 @@ static void refuses_mistakes(gpuvec_context *ctx)
         {NULL, NULL, "sum", NULL, GPUVEC_ERROR_ARGUMENT, "values"},
         {x, NULL, NULL, NULL, GPUVEC_ERROR_ARGUMENT, "op"},
         {x, NULL, "a + c", NULL, GPUVEC_ERROR_FORMULA, "'c'"},
+        {x, NULL, "summ", NULL, GPUVEC_ERROR_FORMULA, "did you mean 'sum'?"},
+        {x, NULL, "a + sum(b)", NULL, GPUVEC_ERROR_FORMULA, "cannot use sum"},
+        {x, "a[0] == b", "sum", NULL, GPUVEC_ERROR_FORMULA, "cannot use an index"},
         {x, "a == ", "sum", NULL, GPUVEC_ERROR_FORMULA, "1:"},
         {real, NULL, "xor", NULL, GPUVEC_ERROR_FORMULA, "f32"},
         {x, NULL, "sum", INTS(0, 0), GPUVEC_ERROR_LENGTH, "device_count"},
@@ -218,6 +236,7 @@ int main(void)
         {"an equality gets neighbours, the earlier as a", equality_sees_neighbours_in_order,
          TAP_EVERYWHERE},
         {"a bad index in a lazy input is reported", reports_bad_indices, TAP_EVERYWHERE},
+        {"outputs may not overlap each other", refuses_overlapping_outputs, TAP_EVERYWHERE},
         {"mistakes are named, and write nothing", refuses_mistakes, TAP_EVERYWHERE},
     };
 

@@ -82,6 +82,8 @@ static void refuses_mistakes(gpuvec_context *ctx)
                 "result");
     CHECK_FAILS(ctx, gpuvec_reduce(x, "sum", GPUVEC_ARG(0), GPUVEC_ARG(result)),
                 GPUVEC_ERROR_ARGUMENT, "result");
+    CHECK_FAILS(ctx, gpuvec_reduce(x, "sum", GPUVEC_ARG(&result), GPUVEC_ARG(&result)),
+                GPUVEC_ERROR_ARGUMENT, "initial is a pointer");
     CHECK_INT(result, 7);
     CHECK_VALUES(pair, int32_t, 7, 7);
 }

@@ -86,8 +86,10 @@ static int compile_share(int child)
     if (compiled.failed)
         return EXIT_FAILURE;
     compile_every_pass(ctx);
-    for (int seed = child; seed < formulas && !compiled.failed; seed += child_count(), tried++)
+    for (int seed = child; seed < formulas && !compiled.failed; seed += child_count(), tried++) {
+        jobs_restart_deadline();
         ran += run_formula(ctx, (uint64_t)seed);
+    }
     gpuvec_context_free(ctx);
     tap_note("%d of %d formulas ran, in %zu maps and %zu folds", ran, tried,
              compiled.passes[GVEC_PASS_MAP], compiled.passes[GVEC_PASS_FOLD]);

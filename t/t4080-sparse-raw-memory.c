@@ -160,6 +160,30 @@ static void overflow(gpuvec_context *ctx)
     gpusparse_map_free(map);
 }
 
+static void bad_pools(gpuvec_context *ctx)
+{
+    gpusparse_map *map = simple_map(ctx, "sum");
+    gpusparse_pool pool;
+    void *values;
+
+    CHECK_OK(ctx, gpusparse_open_pool(map, 4, GPUSPARSE_VIEW_VERSION, &pool));
+    write_to(ctx, pool.keys, I64(1, 2, 3, 4));
+    write_to(ctx, pool.actions, ACTIONS(GPUSPARSE_INSERT, 77, GPUSPARSE_UNUSED, 255));
+    CHECK_FAILS(ctx, gpusparse_flush(map), GPUVEC_ERROR_ARGUMENT, "actions[1]");
+    CHECK_OK(ctx, gpusparse_discard(map));
+
+    CHECK_OK(ctx, gpusparse_map_add_column(map, "exists", GPUVEC_BOOL, 1, "or"));
+    CHECK_OK(ctx, gpusparse_map_set_mask(map, "v", "exists"));
+    CHECK_OK(ctx, gpusparse_open_pool(map, 1, GPUSPARSE_VIEW_VERSION, &pool));
+    CHECK_OK(ctx, gpusparse_pool_column(map, "v", &values));
+    write_to(ctx, pool.keys, I64(1));
+    write_to(ctx, pool.actions, ACTIONS(GPUSPARSE_INSERT));
+    write_to(ctx, values, I32(10));
+    CHECK_FAILS(ctx, gpusparse_flush(map), GPUVEC_ERROR_ARGUMENT, "without its mask 'exists'");
+    CHECK_INT(size_of(map), 0);
+    gpusparse_map_free(map);
+}
+
 static void every_size(gpuvec_context *ctx)
 {
     for (const size_t *n = boundary_sizes(); *n; n++) {
@@ -190,6 +214,7 @@ static const tap_case cases[] = {
     {"a pool's slots are items, in order among the batches", filled_by_hand, TAP_EVERYWHERE},
     {"every pool starts unused", pools_start_unused, TAP_EVERYWHERE},
     {"an overflow gives the size needed until it is discarded", overflow, TAP_EVERYWHERE},
+    {"an unknown action, or a column without its mask, is refused", bad_pools, TAP_EVERYWHERE},
     {"pools of every size agree with the model", every_size, TAP_EVERYWHERE},
 };
 

@@ -174,6 +174,7 @@ static void bad_columns(gpuvec_context *ctx)
     CHECK(made == NULL);
     REFUSED(gpusparse_map_add_column(map, "w", GPUVEC_I8, 1, "sum"), "queue");
     REFUSED(gpusparse_map_add_column(idle, NULL, GPUVEC_I8, 1, "sum"), "name");
+    REFUSED(gpusparse_map_add_column(idle, "", GPUVEC_I8, 1, "sum"), "name is empty");
     REFUSED(gpusparse_map_add_column(idle, "v", GPUVEC_I8, 1, "sum"), "v");
     REFUSED(gpusparse_map_add_column(idle, "w", (gpuvec_type)99, 1, "sum"), "type");
     REFUSED(gpusparse_map_add_column(idle, "w", GPUVEC_I8, 0, "sum"), "width");

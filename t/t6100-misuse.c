@@ -43,6 +43,8 @@ static void null_handles(gpuvec_context *ctx)
     REFUSED(NULL, gpuvec_vector_clear(NULL), "vector");
     REFUSED(NULL, gpuvec_vector_swap(NULL, NULL), "NULL");
     REFUSED(NULL, gpuvec_vector_copy(NULL, NULL), "target");
+    REFUSED(NULL, gpuvec_reduce(NULL, "sum", GPUVEC_ARG(0), GPUVEC_ARG(x)), "values");
+    REFUSED(ctx, gpuvec_reduce_by_key(NULL, x, NULL, "sum", NULL, NULL, NULL, NULL), "keys");
     REFUSED(ctx, gpuvec_vector_swap(x, NULL), "b is NULL");
     REFUSED(ctx, gpuvec_vector_copy(x, NULL), "source");
 
@@ -150,6 +152,7 @@ static void the_wrong_kind_of_vector(gpuvec_context *ctx)
     REFUSED(ctx, gpuvec_vector_resize(view, 1), "own");
     REFUSED(ctx, gpuvec_vector_clear(view), "own");
     REFUSED(ctx, gpuvec_vector_swap(x, view), "own");
+    REFUSED(ctx, gpuvec_vector_swap(x, tap_vector(ctx, GPUVEC_I32, 4, NULL)), "b is i32");
     REFUSED(ctx, gpuvec_vector_swap(lazy, x), "a is lazy");
     REFUSED(ctx, GPUVEC_LAZY(ctx, &made, "x + one", x, &one), "one is a pointer");
     CHECK_FAILS(ctx, GPUVEC_LAZY(ctx, &made, "x = 1", x), GPUVEC_ERROR_FORMULA, "1:3: ");
@@ -202,12 +205,42 @@ static void sizes_that_overflow(gpuvec_context *ctx)
     OVERFLOWS(ctx, GPUVEC_EVAL(ctx, "let a = iota(huge); r = sum(concat(a, a, a, a, a, a, a, a))",
                                huge, &r));
     OVERFLOWS(ctx, GPUVEC_EVAL(ctx, "r = sum(iota(1 << 32) * column(iota(1 << 32)))", &r));
+    OVERFLOWS(ctx, GPUVEC_EVAL(ctx, "r = sum(rowsum(matrix(iota(huge), 2)))", huge, &r));
     CHECK_OK(ctx, GPUVEC_EVAL(ctx, "r = sum(x[1::huge][::huge][::huge])", x, huge, &r));
     CHECK_REAL(r, 2);
     CHECK_OK(ctx, GPUVEC_EVAL(ctx, "r = sum(matrix(x, 2, huge)[::huge])", x, huge, &r));
     CHECK_REAL(r, 3);
     CHECK_VALUES(x, double, 1, 2);
     CHECK_INT(gpuvec_vector_length(y), 0);
+}
+
+static void *allocate_askew(void *askew, gpuvec_memory memory, size_t bytes)
+{
+    char *block = gpuvec_default_allocate(NULL, memory, bytes + 8);
+
+    return block && *(bool *)askew ? block + 8 : block;
+}
+
+static void release_askew(void *unused, gpuvec_memory memory, void *pointer, size_t bytes)
+{
+    gpuvec_default_release(unused, memory, (char *)pointer - (uintptr_t)pointer % 16, bytes + 8);
+}
+
+static void a_misaligned_allocator(gpuvec_context *unused)
+{
+    gpuvec_options *options = tap_options();
+    gpuvec_context *ctx;
+    gpuvec_vector *x;
+    bool askew = false;
+
+    (void)unused;
+    gpuvec_options_set_allocator(options, allocate_askew, release_askew, &askew);
+    CHECK_OK(NULL, gpuvec_context_new(options, &ctx));
+    askew = true;
+    CHECK_FAILS(ctx, gpuvec_vector_new(ctx, GPUVEC_F32, 100, &x), GPUVEC_ERROR_MEMORY,
+                "not aligned to 16 bytes");
+    gpuvec_context_free(ctx);
+    gpuvec_options_free(options);
 }
 
 int main(void)
@@ -220,6 +253,7 @@ int main(void)
         {"the wrong kind of vector", the_wrong_kind_of_vector, TAP_EVERYWHERE},
         {"ranges past the end", ranges_past_the_end, TAP_EVERYWHERE},
         {"sizes that overflow", sizes_that_overflow, TAP_EVERYWHERE},
+        {"an allocator that misaligns", a_misaligned_allocator, TAP_CPU},
     };
 
     return TAP_RUN(cases);

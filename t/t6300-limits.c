@@ -16,7 +16,8 @@ enum {
     MOST_TEXT_BYTES = 16 << 20,
     MOST_ARGUMENTS = 4096,
     MOST_BRACKETS = 256,
-    MOST_DEPTH = 2000
+    MOST_DEPTH = 2000,
+    MOST_RESULTS = 1024
 };
 
 /* head, then `count` of open, then middle, then `count` of close. The caller frees it. */
@@ -62,6 +63,7 @@ static void the_length_of_a_text(gpuvec_context *ctx)
 {
     check_text(ctx, nest("x = 2", " ", MOST_TEXT_BYTES - 6, "", ""), GPUVEC_OK, 2);
     check_refused(ctx, nest("x = 2", " ", MOST_TEXT_BYTES, "", ""));
+    check_refused(ctx, nest("", "x += 1;", 1000001, "", ""));
     check_text(ctx, nest("x = x + y", "y", 1 << 20, "", ""), GPUVEC_ERROR_FORMULA, 1);
     check_text(ctx, nest("x = 2.", "0", 1 << 20, "1", ""), GPUVEC_OK, 2);
 }
@@ -135,6 +137,42 @@ static void the_number_of_arguments(gpuvec_context *ctx)
     CHECK_VALUES(total, int64_t, MOST_ARGUMENTS * (MOST_ARGUMENTS - 1) / 2);
     CHECK_FAILS(ctx, gpuvec_eval(ctx, text, args, MOST_ARGUMENTS + 1), GPUVEC_ERROR_LIMIT, "4096");
     free(text);
+}
+
+static void the_number_of_results(gpuvec_context *ctx)
+{
+    static gpuvec_arg args[MOST_RESULTS + 2];
+    static char names[MOST_RESULTS + 1][8];
+    static int32_t results[MOST_RESULTS + 1];
+    static char text[(MOST_RESULTS + 1) * 24];
+    size_t length = 0;
+
+    args[0] = GPUVEC_AS("x", VECTOR_OF(ctx, GPUVEC_I32, int32_t, 5));
+    for (size_t i = 0; i <= MOST_RESULTS; i++) {
+        if (i == MOST_RESULTS)
+            CHECK_OK(ctx, gpuvec_eval(ctx, text, args, 1 + MOST_RESULTS));
+        snprintf(names[i], sizeof names[i], "r%zu", i);
+        args[1 + i] = GPUVEC_AS(names[i], &results[i]);
+        length += (size_t)snprintf(text + length, sizeof text - length, "r%zu = x + %zu;", i, i);
+    }
+    CHECK_FAILS(ctx, gpuvec_eval(ctx, text, args, 2 + MOST_RESULTS), GPUVEC_ERROR_LIMIT, "1024");
+    for (size_t i = 0; i < MOST_RESULTS; i++)
+        CHECK_INT(results[i], 5 + i);
+}
+
+static void the_size_of_an_operator(gpuvec_context *ctx)
+{
+    const gpuvec_vector *x = VECTOR_OF(ctx, GPUVEC_I64, int64_t, 1, 2, 3);
+    char *fits = nest("a + b", "", 40, "", " + a - a");
+    char *too_long = nest("a + b", "", 400, "", " + a - a");
+    int64_t total = 0;
+
+    CHECK_OK(ctx, gpuvec_reduce(x, fits, GPUVEC_ARG(10), GPUVEC_ARG(&total)));
+    CHECK_FAILS(ctx, gpuvec_reduce(x, too_long, GPUVEC_ARG(0), GPUVEC_ARG(&total)),
+                GPUVEC_ERROR_LIMIT, "an operator may have at most");
+    CHECK_INT(total, 16);
+    free(fits);
+    free(too_long);
 }
 
 /* Each # in the statement is its number, and each @ the one before. It must add 1 to x[0]. */
@@ -274,6 +312,8 @@ int main(void)
         {"the length of a text", the_length_of_a_text, TAP_CPU},
         {"nesting, on a thread with half the usual stack", nesting_on_a_thread, TAP_EVERYWHERE},
         {"the number of arguments", the_number_of_arguments, TAP_EVERYWHERE},
+        {"the number of results", the_number_of_results, TAP_BACKENDS},
+        {"the size of an operator", the_size_of_an_operator, TAP_BACKENDS},
         {"10,000 statements take memory in proportion", ten_thousand_statements, TAP_EVERYWHERE},
         {"lazy vectors that double at each of 60 levels",
          lazy_vectors_that_double_at_each_of_60_levels, TAP_EVERYWHERE},

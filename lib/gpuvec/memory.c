@@ -73,7 +73,7 @@ gpuvec_status gpuvec_private_allocate(gpuvec_context *ctx, gpuvec_memory memory,
         return GPUVEC_OK;
     gpuvec_private_free(ctx, memory, *pointer, bytes);
     *pointer = NULL;
-    return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT,
+    return gpuvec_private_fail(ctx, GPUVEC_ERROR_MEMORY,
                                "the allocator gave memory that is not aligned to 16 bytes");
 }
 

@@ -88,7 +88,8 @@ typedef void gpuvec_task_fn(void *user, size_t task, size_t worker);
 
 /* The bound on worker. No two tasks run at once with the same one. */
 GPUVEC_API size_t gpuvec_private_workers(const gpuvec_context *ctx);
-/* Runs tasks 0 to count - 1, and returns when all are done. It cannot fail, and does not nest. */
+/* Runs tasks 0 to count - 1 in the default floating-point mode, and returns when all are done. It
+ * cannot fail, and does not nest. */
 GPUVEC_API void gpuvec_private_parallel_for(gpuvec_context *ctx, size_t count, gpuvec_task_fn *run,
                                             void *user);
 

@@ -11,7 +11,6 @@
 
 enum {
     CHILD_SECONDS = 120,
-    LONG_CHILD_SECONDS = 3600,
     ABSENT = 3
 };
 
@@ -67,6 +66,11 @@ void jobs_sleep(int milliseconds)
     usleep((useconds_t)milliseconds * 1000);
 }
 
+void jobs_restart_deadline(void)
+{
+    alarm(CHILD_SECONDS);
+}
+
 pid_t jobs_start_child(int (*body)(int argument), int argument)
 {
     fflush(stdout);
@@ -74,7 +78,7 @@ pid_t jobs_start_child(int (*body)(int argument), int argument)
     const pid_t child = fork();
 
     if (child == 0) {
-        alarm(tap_long() ? LONG_CHILD_SECONDS : CHILD_SECONDS);
+        jobs_restart_deadline();
         exit(body(argument));
     }
     return child;

@@ -22,8 +22,10 @@ gvec_job *jobs_submit(const char *source);
 bool jobs_finish(gvec_job *job);
 void jobs_sleep(int milliseconds);
 
-/* The child exits with what body returns, or is killed after two minutes; an hour in long tests. */
+/* The child exits with what body returns, or is killed after two minutes. */
 pid_t jobs_start_child(int (*body)(int argument), int argument);
+/* Gives the calling child its two minutes afresh. */
+void jobs_restart_deadline(void);
 /* Its exit code, or minus the signal that ended it. */
 int jobs_child_result(pid_t child);
 

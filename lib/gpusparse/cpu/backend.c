@@ -27,10 +27,7 @@ void gsp_cpu_split(gpuvec_context *ctx, uint64_t count, gsp_range_fn *run, void 
     const size_t parts = gsp_cpu_parts(count);
     split job = {count, gsp_divide_up(count, parts), run, user};
 
-    if (parts == 1)
-        run_part(&job, 0, 0);
-    else
-        gpuvec_private_parallel_for(ctx, parts, run_part, &job);
+    gpuvec_private_parallel_for(ctx, parts, run_part, &job);
 }
 
 /* The range counts 8-byte words, of which the last may be cut short. */

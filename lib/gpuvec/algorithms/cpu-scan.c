@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "gpuvec/algorithms/backend.h"
+#include "gpuvec/float_mode.h"
 #include "gpuvec/private.h"
 
 enum {
@@ -99,11 +100,14 @@ gpuvec_status gvec_cpu_scan(gpuvec_context *ctx, const gvec_scan_job *job)
     const size_t share = (length + GVEC_SCAN_MOST_CHUNKS - 1) / GVEC_SCAN_MOST_CHUNKS;
     chunked_scan scan = {job, share > LEAST_CHUNK_LENGTH ? share : LEAST_CHUNK_LENGTH, false};
     const size_t chunks = (length + scan.chunk_length - 1) / scan.chunk_length;
+    gvec_float_mode mode;
 
+    gvec_float_mode_begin(&mode);
     gpuvec_private_parallel_for(ctx, chunks - 1, scan_chunk, &scan);
     job->totals[0] = job->identity;
     scan_line(job->op, job->totals, chunks - 1);
     scan.stores = true;
     gpuvec_private_parallel_for(ctx, chunks, scan_chunk, &scan);
+    gvec_float_mode_end(&mode);
     return GPUVEC_OK;
 }

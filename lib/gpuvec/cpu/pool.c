@@ -7,6 +7,8 @@
 #include <sched.h>
 #include <signal.h>
 
+#include "gpuvec/float_mode.h"
+
 /* Waking a sleeping thread takes longer than a short pass, so both sides watch for a while first.
  */
 enum {
@@ -113,15 +115,10 @@ static void start(gvec_pool *pool, size_t workers)
     pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
-void gpuvec_private_parallel_for(gpuvec_context *ctx, size_t count, gpuvec_task_fn *run, void *user)
+static void share_tasks(gpuvec_context *ctx, size_t count, gpuvec_task_fn *run, void *user)
 {
     gvec_pool *pool = ctx->pool;
 
-    if (count < 2 || gpuvec_private_workers(ctx) < 2) {
-        for (size_t task = 0; task < count; task++)
-            run(user, task, 0);
-        return;
-    }
     if (!is_running(pool))
         start(pool, gpuvec_private_workers(ctx));
 
@@ -145,6 +142,20 @@ void gpuvec_private_parallel_for(gpuvec_context *ctx, size_t count, gpuvec_task_
     while (pool->busy)
         pthread_cond_wait(&pool->work_left, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
+}
+
+void gpuvec_private_parallel_for(gpuvec_context *ctx, size_t count, gpuvec_task_fn *run, void *user)
+{
+    gvec_float_mode mode;
+
+    /* The helpers inherit the mode when they start. */
+    gvec_float_mode_begin(&mode);
+    if (count > 1 && gpuvec_private_workers(ctx) > 1)
+        share_tasks(ctx, count, run, user);
+    else
+        for (size_t task = 0; task < count; task++)
+            run(user, task, 0);
+    gvec_float_mode_end(&mode);
 }
 
 gpuvec_status gvec_pool_new(gpuvec_context *ctx)

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "gpuvec/float_mode.h"
+
 enum {
     LONGEST_QUOTED = 40
 };
@@ -93,23 +95,26 @@ static const char *read_float(gvec_parser *parser, const char *start)
 {
     gvec_token *token = &parser->token;
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    gvec_float_mode mode;
     char *end;
 
     if (!plain)
         gvec_escape_with(&parser->escape,
                          gpuvec_private_fail(parser->escape.ctx, GPUVEC_ERROR_MEMORY,
                                              "out of memory for a locale"));
+    gvec_float_mode_begin(&mode);
 
     double value = strtod_l(start, &end, plain);
 
     if ((*end | 0x20) == 'f')
         value = strtof_l(start, &end, plain);
+    token->literal = gvec_word_f64(value);
+    gvec_float_mode_end(&mode);
     freelocale(plain);
-    if (isinf(value))
+    if (token->literal == GVEC_INFINITY_BITS)
         gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token->position,
                           "this number does not fit in its floating type; write inf for infinity");
     token->type = GPUVEC_F64;
-    token->literal = gvec_word_f64(value);
     return end + ((*end | 0x20) == 'f' || (*end | 0x20) == 'l');
 }
 
@@ -179,10 +184,14 @@ static void scan_symbol(gvec_parser *parser, const char *start)
         token->form = GVEC_TOKEN_PUNCTUATION;
         token->length = 1;
     } else if (*start > ' ' && *start <= '~') {
+        const char *advice = gvec_advice(start, 1);
+
         gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token->position,
-                          "unexpected character '%c'", *start);
+                          "unexpected character '%c'%s%s", *start, advice ? "; " : "",
+                          advice ? advice : "");
     } else {
-        gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token->position, "unexpected byte 0x%02x",
+        gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token->position,
+                          "unexpected byte 0x%02x; outside comments, a formula is printable ASCII",
                           (unsigned char)*start);
     }
 }

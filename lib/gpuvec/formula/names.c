@@ -158,10 +158,13 @@ uint32_t gvec_define_temporary(gvec_parser *parser, gvec_token name)
 }
 
 static _Noreturn void refuse_unknown(gvec_parser *parser, gvec_token name, const char *what,
-                                     const gvec_suggestion *suggestion)
+                                     const gvec_suggestion *suggestion, const char *advice)
 {
     const int shown = (int)gvec_min_u32(name.length, LONGEST_QUOTED);
 
+    if (advice)
+        gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, name.position, "unknown %s '%.*s'; %s",
+                          what, shown, suggestion->wrong, advice);
     if (suggestion->best)
         gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, name.position,
                           "unknown %s '%.*s'; did you mean '%s'?", what, shown, suggestion->wrong,
@@ -195,7 +198,11 @@ void gvec_resolve_name(gvec_parser *parser, gvec_token name, gvec_term *term)
     }
     for (uint32_t number = 0; number < formula->argument_count + formula->temporary_count; number++)
         gvec_consider(&suggestion, numbered(formula, number)->text);
-    refuse_unknown(parser, name, "name", &suggestion);
+    /* A slip of one letter in the caller's own name is likelier than a habit. */
+    refuse_unknown(parser, name, "name", &suggestion,
+                   suggestion.best && suggestion.distance <= 1
+                       ? NULL
+                       : gvec_advice(suggestion.wrong, name.length));
 }
 
 const gvec_function *gvec_resolve_function(gvec_parser *parser, gvec_token name)
@@ -208,5 +215,8 @@ const gvec_function *gvec_resolve_function(gvec_parser *parser, gvec_token name)
             return &gvec_functions[i];
     for (size_t i = 0; i < gvec_function_count; i++)
         gvec_consider(&suggestion, gvec_functions[i].name);
-    refuse_unknown(parser, name, "function", &suggestion);
+    refuse_unknown(parser, name, "function", &suggestion,
+                   *find_entry(parser, suggestion.wrong, name.length)
+                       ? "an index goes in square brackets"
+                       : gvec_advice(suggestion.wrong, name.length));
 }

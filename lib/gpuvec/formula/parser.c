@@ -23,9 +23,15 @@ static _Noreturn void refuse_token(gvec_parser *parser, const char *wanted)
     if (token.form == GVEC_TOKEN_END)
         gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token.position,
                           "expected %s, but the text ends", wanted);
-    gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token.position, "expected %s, but found '%.*s'",
-                      wanted, (int)gvec_min_u32(token.length, LONGEST_QUOTED),
-                      parser->formula->text + token.position);
+
+    const char *found = parser->formula->text + token.position;
+    const bool second_star = token.position && found[-1] == '*' && found[0] == '*';
+    const char *advice = second_star ? gvec_advice(found - 1, 2) : gvec_advice(found, token.length);
+
+    gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token.position,
+                      "expected %s, but found '%.*s'%s%s", wanted,
+                      (int)gvec_min_u32(token.length, LONGEST_QUOTED), found, advice ? "; " : "",
+                      advice ? advice : "");
 }
 
 static bool sees(const gvec_parser *parser, const char *text)

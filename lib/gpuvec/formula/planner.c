@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "gpuvec/float_mode.h"
 #include "gpuvec/jit/kernels.h"
 
 enum {
@@ -290,7 +291,9 @@ gpuvec_status gvec_make_plan(gpuvec_context *ctx, const gvec_request *request, g
                             .arena = &cache->arena,
                             .binding = &cache->binding,
                             .scope = {request->formula, cache->binding.links, NULL}};
+    gvec_float_mode mode;
 
+    gvec_float_mode_begin(&mode);
     cache->arena.escape = &planner.escape;
     if (setjmp(planner.escape.target) == 0) {
         give_meanings(&planner);
@@ -298,6 +301,7 @@ gpuvec_status gvec_make_plan(gpuvec_context *ctx, const gvec_request *request, g
         if (plan)
             *plan = finish(&planner);
     }
+    gvec_float_mode_end(&mode);
     gvec_arena_reset(ctx, &ctx->cache->arena);
     return planner.escape.status;
 }

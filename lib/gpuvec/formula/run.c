@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "gpuvec/float_mode.h"
 #include "gpuvec/jit/kernels.h"
 #include "gpuvec/types.h"
 
@@ -108,7 +109,7 @@ static gpuvec_status run_passes(gpuvec_context *ctx, const gvec_plan *plan)
     return status;
 }
 
-gpuvec_status gvec_run_request(gpuvec_context *ctx, const gvec_request *request)
+static gpuvec_status bind_and_run(gpuvec_context *ctx, const gvec_request *request)
 {
     gvec_plan *plan;
     void *scratch = NULL;
@@ -133,4 +134,16 @@ gpuvec_status gvec_run_request(gpuvec_context *ctx, const gvec_request *request)
         return status;
     fill_blanks(ctx, plan, scratch);
     return run_passes(ctx, plan);
+}
+
+gpuvec_status gvec_run_request(gpuvec_context *ctx, const gvec_request *request)
+{
+    gvec_float_mode mode;
+
+    gvec_float_mode_begin(&mode);
+
+    const gpuvec_status status = bind_and_run(ctx, request);
+
+    gvec_float_mode_end(&mode);
+    return status;
 }

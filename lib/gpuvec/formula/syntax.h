@@ -169,5 +169,7 @@ typedef struct gvec_suggestion {
 } gvec_suggestion;
 
 void gvec_consider(gvec_suggestion *suggestion, const char *name);
+/* What to write for a word or symbol from another language; NULL if it is none. */
+const char *gvec_advice(const char *text, size_t length);
 
 #endif
