@@ -155,6 +155,8 @@ static void the_wrong_kind_of_vector(gpuvec_context *ctx)
     REFUSED(ctx, gpuvec_vector_swap(x, tap_vector(ctx, GPUVEC_I32, 4, NULL)), "b is i32");
     REFUSED(ctx, gpuvec_vector_swap(lazy, x), "a is lazy");
     REFUSED(ctx, GPUVEC_LAZY(ctx, &made, "x + one", x, &one), "one is a pointer");
+    CHECK_FAILS(ctx, GPUVEC_LAZY(ctx, &made, "let t = x; t", x), GPUVEC_ERROR_FORMULA,
+                "one expression");
     CHECK_FAILS(ctx, GPUVEC_LAZY(ctx, &made, "x = 1", x), GPUVEC_ERROR_FORMULA, "1:3: ");
     CHECK(made == NULL);
     CHECK_OK(ctx, gpuvec_vector_data(x, &data));

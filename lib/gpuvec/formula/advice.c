@@ -16,6 +16,7 @@ static const struct {
     {" else where ", "write c ? a : b"},
     {" { } ", "an if takes one statement, and no braces"},
     {" for while ", "there are no loops: a statement works on every element"},
+    {" let ", "let starts a statement, and a lazy vector is one expression"},
     {" # ", "a comment starts with // or /*"},
     {" ** ", "write pow(x, y)"},
     {" @ ", "write dot(x, y), or rowsum(M * x) for a matrix"},

@@ -4,6 +4,8 @@
 #include "schedule.h"
 #include "value.h"
 
+#include <stdio.h>
+
 enum {
     KEYS,
     VALUES,
@@ -61,18 +63,24 @@ static gpuvec_status parse_combine(gpuvec_context *ctx, const char *op, operator
             return parse_operator(ctx, built_in[i].text, &parsed->combine);
         }
     }
-    if (suggestion.length < 2 || op[suggestion.length])
+
+    const bool is_word = suggestion.length >= 2 && !op[suggestion.length];
+    const bool is_symbol = !op[strspn(op, "+*&|^ ")];
+
+    if (!is_word && !is_symbol)
         return parse_operator(ctx, op, &parsed->combine);
     for (size_t i = 0; i < sizeof built_in / sizeof built_in[0]; i++)
         gvec_consider(&suggestion, built_in[i].name);
+
+    char guess[32] = "";
+
     if (suggestion.best)
-        return gpuvec_private_fail(ctx, GPUVEC_ERROR_FORMULA,
-                                   "unknown operator '%.80s'; did you mean '%s'?", op,
-                                   suggestion.best);
-    return gpuvec_private_fail(ctx, GPUVEC_ERROR_FORMULA,
-                               "unknown operator '%.80s'; use sum, prod, min, max, first, last, "
-                               "and, or, xor, or an expression in a and b",
-                               op);
+        snprintf(guess, sizeof guess, "; did you mean '%s'?", suggestion.best);
+    return gpuvec_private_fail(
+        ctx, GPUVEC_ERROR_FORMULA,
+        "unknown operator '%.80s': it is not sum, prod, min, max, first, last, "
+        "and, or, xor, or an expression in a and b%s",
+        op, guess);
 }
 
 static gvec_value parameter(gvec_planner *planner, gpuvec_type type, int64_t number)

@@ -196,6 +196,8 @@ void gvec_resolve_name(gvec_parser *parser, gvec_token name, gvec_term *term)
             return;
         }
     }
+    if (formula->grammar == GVEC_OPERATOR)
+        refuse_unknown(parser, name, "name", &suggestion, "an operator's operands are a and b");
     for (uint32_t number = 0; number < formula->argument_count + formula->temporary_count; number++)
         gvec_consider(&suggestion, numbered(formula, number)->text);
     /* A slip of one letter in the caller's own name is likelier than a habit. */
