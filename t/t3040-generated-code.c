@@ -5,6 +5,7 @@
  */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "compiling/jobs.h"
@@ -130,11 +131,44 @@ static void operators_compile(gpuvec_context *ctx)
     CHECK(compiled.passes[GVEC_PASS_FOLD] >= 2);
 }
 
+static char *last_source;
+
+static gpuvec_status keep_source(gpuvec_context *ctx, const gvec_pass *pass, void *module)
+{
+    free(last_source);
+    last_source = gvec_kernel_source(pass);
+    return gvec_cpu_backend.run(ctx, pass, module);
+}
+
+/* The disk cache's file names come from the source alone, so this holds for them too. */
+static void no_text_reaches_the_source(gpuvec_context *ctx)
+{
+    static gvec_backend backend;
+    gpuvec_vector *x = VECTOR_OF(ctx, GPUVEC_F32, float, 1, 2);
+
+    backend = gvec_cpu_backend;
+    backend.run = keep_source;
+    ctx->backend = &backend;
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "x = x * 3.5 + k", x, GPUVEC_AS("k", 7)));
+
+    char *plain = last_source;
+
+    last_source = NULL;
+    CHECK_OK(ctx,
+             GPUVEC_EVAL(ctx, "/* \n#error\n */ let asm = main * 35e-1; main = asm + NULL // }",
+                         GPUVEC_AS("main", x), GPUVEC_AS("NULL", 12345)));
+    CHECK(plain && last_source && strcmp(plain, last_source) == 0);
+    free(plain);
+    free(last_source);
+}
+
 int main(void)
 {
     static const tap_case cases[] = {
         {"the code of random formulas compiles", random_formulas_compile, TAP_CPU},
         {"the code of a caller's operators compiles", operators_compile, TAP_CPU},
+        {"names, comments and numbers leave no trace in the code", no_text_reaches_the_source,
+         TAP_CPU},
     };
 
     return TAP_RUN(cases);

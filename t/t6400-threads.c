@@ -6,7 +6,7 @@
 
 #include "judge.h"
 #include "random/formulas.h"
-#include "tap.h"
+#include "sparse/maps.h"
 
 enum {
     THREADS = 8,
@@ -16,15 +16,44 @@ enum {
 typedef struct worker {
     pthread_t thread;
     int threads;
-    uint64_t bits[4];
+    uint64_t bits[5];
 } worker;
+
+/* Sorts, folds and merges in parallel, selects and scans, and gives a number that all that sets. */
+static double flush_and_weigh(gpuvec_context *ctx, gpuvec_vector *x)
+{
+    const column_spec column = COLUMN("v", GPUVEC_F64, 1, "sum");
+    gpusparse_map *map = map_of(ctx, GPUVEC_I64, &column, 1);
+    gpuvec_vector *keys, *odd, *v, *kept;
+    double weight = 0;
+
+    for (int round = 1; round <= 2; round++) {
+        CHECK_OK(ctx, GPUVEC_LAZY(ctx, &keys, "iota(len(x)) * 7919 % (100003 * round)", x, round));
+        INSERT(map, keys, x);
+        FLUSH(map);
+        gpuvec_vector_free(keys);
+    }
+    CHECK_INT(size_of(map), 200006);
+    CHECK_OK(ctx, gpusparse_column(map, "v", &v));
+    CHECK_OK(ctx, GPUVEC_LAZY(ctx, &odd, "iota(len(v)) % 2", v));
+    CHECK_OK(ctx, gpuvec_vector_new(ctx, GPUVEC_F64, 0, &kept));
+    CHECK_OK(ctx, gpuvec_select(v, odd, kept, NULL, NULL));
+    CHECK_OK(ctx, gpuvec_scan(kept, "sum", GPUVEC_SCAN_INCLUSIVE, kept));
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "weight = norm(kept)", kept, &weight));
+    CHECK(weight > 0);
+    gpuvec_vector_free(kept);
+    gpuvec_vector_free(odd);
+    gpuvec_vector_free(v);
+    gpusparse_map_free(map);
+    return weight;
+}
 
 static void compute(gpuvec_context *ctx, worker *self)
 {
     const size_t n = LENGTH;
     gpuvec_vector *x;
     gpuvec_vector *counts;
-    double r[4] = {0};
+    double r[5] = {0};
 
     CHECK_OK(ctx, gpuvec_vector_new(ctx, GPUVEC_F64, n, &x));
     CHECK_OK(ctx, gpuvec_vector_new(ctx, GPUVEC_I16, 7, &counts));
@@ -37,6 +66,7 @@ static void compute(gpuvec_context *ctx, worker *self)
                              x, counts, n, GPUVEC_AS("a", &r[0]), GPUVEC_AS("b", &r[1]),
                              GPUVEC_AS("c", &r[2]), GPUVEC_AS("d", &r[3])));
     CHECK_REAL(r[3], 3.0 * LENGTH - 7 * 2 * 65536);
+    r[4] = flush_and_weigh(ctx, x);
     memcpy(self->bits, r, sizeof r);
     gpuvec_vector_free(x);
     gpuvec_vector_free(counts);
@@ -86,7 +116,7 @@ static void eight_contexts_at_once_agree(gpuvec_context *unused)
     }
     for (int i = 0; i < THREADS; i++) {
         pthread_join(workers[i].thread, NULL);
-        for (size_t k = 0; k < 4; k++)
+        for (size_t k = 0; k < COUNT_OF(workers[0].bits); k++)
             CHECK_INT(workers[i].bits[k], workers[0].bits[k]);
     }
 }
