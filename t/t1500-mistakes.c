@@ -81,6 +81,8 @@ static void habits(gpuvec_context *ctx)
         {XY, "y = (f64)x", FORMULA, "'f64'; a cast is written f32(x)"},
         {XY, "double t = x; y = t", FORMULA, "let t = x"},
         {XY, "y = x * M_PI", FORMULA, "write pi"},
+        {XY, "y = ++x", FORMULA, "there is no ++; write x += 1"},
+        {XY, "--x", FORMULA, "there is no --; write x -= 1"},
         {XY, "y = x ** 2", FORMULA, "write pow(x, y)"},
         {XY, "y = x > 1 and x < 3", FORMULA, "write &&"},
         {XY, "if (x) y = 1; else y = 2", FORMULA, "write c ? a : b"},

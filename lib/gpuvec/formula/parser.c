@@ -196,6 +196,13 @@ static gvec_term *parse_unary(gvec_parser *parser)
             term = parse_subscript(parser, term);
         return term;
     }
+
+    const char *sign = parser->formula->text + token.position;
+
+    /* Two signs would cancel, where C would count. */
+    if (token.symbol < GVEC_NOT && sign[1] == sign[0])
+        gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, token.position,
+                          "there is no %.2s; write x %c= 1 as a statement", sign, sign[0]);
     descend(parser);
     gvec_advance(parser);
 

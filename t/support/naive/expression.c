@@ -233,6 +233,8 @@ static value *parse_unary(evaluator *e)
 
     if (++e->depth > MOST_DEPTH)
         naive_give_up(e);
+    if ((symbol == '-' || symbol == '+') && e->next.start[1] == symbol)
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "no increment or decrement");
     if (parse_accept(e, "-") || parse_accept(e, "+") || parse_accept(e, "!") ||
         parse_accept(e, "~"))
         out = operator_unary(e, symbol, parse_unary(e));
