@@ -31,6 +31,9 @@ static void slices(gpuvec_context *ctx)
     CHECK_ANSWERS(ctx, rows);
 }
 
+/* Enough that reading through them would compute an inner part first, which a target cannot. */
+#define TEN_GATHERS "[i][i][i][i][i][i][i][i][i][i]"
+
 static void gathers_and_scatters(gpuvec_context *ctx)
 {
     static const answer rows[] = {
@@ -40,6 +43,12 @@ static void gathers_and_scatters(gpuvec_context *ctx)
         {FIVE, "x = x[4 - iota(5)]", "x: 14 13 12 11 10"},
         {FIVE, "x[4 - iota(5)] = x", "x: 14 13 12 11 10"},
         {"i: i32 2 0 1", "i[i] = iota(3)", "i: 1 2 0"},
+        {FIVE "; i: i32 1 2 3 4 0", "x" TEN_GATHERS "[i][i] = iota(5)", "x: 3 4 0 1 2"},
+        {FIVE "; i: i32 1 2 3 4 0",
+         "if (i > 1) x" TEN_GATHERS TEN_GATHERS TEN_GATHERS TEN_GATHERS "[i] += x",
+         "x: 10 11 23 25 27"},
+        {FIVE "; i: i32 1 2 3 4 0", "x[i" TEN_GATHERS TEN_GATHERS "][1:][i[:2]] = 0",
+         "x: 10 11 12 0 0"},
         {FIVE "; i: i32 1 1 3", "x[i] += x[i]", "x: 10 33 12 26 14"},
         {FIVE "; i: i32 2 0", "x[1:4][i] = concat(1, 2)", "x: 10 2 12 1 14"},
         {"y: f32 0 0; i: i32 1 1 0 1", "y[i] += 0.5", "y: 0.5 1.5"},

@@ -120,8 +120,7 @@ static gvec_value as_column(gvec_planner *planner, gvec_value value, const char 
 
 /*
  * A gather is pushed down to the loads, so gathers of gathers can double the graph at each level.
- * Once it is large, it is computed first, unless that would dwarf the
- * gather.
+ * Once it is large, it is computed first, unless that would dwarf the gather.
  */
 static gvec_node *source_of_gather(gvec_planner *planner, gvec_value base, gvec_shape gathered)
 {
@@ -150,7 +149,8 @@ static gvec_node *source_of_gather(gvec_planner *planner, gvec_value base, gvec_
                                             .columns = 1});
 }
 
-static gvec_value subscript(gvec_planner *planner, gvec_value base, gvec_value index)
+static gvec_value subscript(gvec_planner *planner, const gvec_term *term, gvec_value base,
+                            gvec_value index)
 {
     const int64_t length = subscripted_length(planner, base.shape, "an index");
     const bool one = gvec_same_shape(index.shape, GVEC_SCALAR);
@@ -174,7 +174,8 @@ static gvec_value subscript(gvec_planner *planner, gvec_value base, gvec_value i
                          "index %s%" PRIu64 " is out of range for length %" PRId64,
                          negative ? "-" : "", negative ? 0 - word : word, length);
     }
-    base.node = source_of_gather(planner, base, shape);
+    if (!term->is_target)
+        base.node = source_of_gather(planner, base, shape);
     return pick(planner, base, (gvec_axis){.by_index = 1},
                 gvec_checked_index(planner, index.node, length), shape);
 }
@@ -182,7 +183,7 @@ static gvec_value subscript(gvec_planner *planner, gvec_value base, gvec_value i
 gvec_value gvec_lower_subscript(gvec_planner *planner, const gvec_term *term, gvec_value *operands)
 {
     return term->form == GVEC_TERM_SLICE ? slice(planner, term, operands)
-                                         : subscript(planner, operands[0], operands[1]);
+                                         : subscript(planner, term, operands[0], operands[1]);
 }
 
 /* A balanced tree, so that cutting it into its pieces takes n log n. */

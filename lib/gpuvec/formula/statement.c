@@ -127,6 +127,7 @@ static gvec_term *find_target(gvec_planner *planner, gvec_term *term, target *fo
     gvec_term *copy = GVEC_NEW(planner->arena, gvec_term, 1);
 
     *copy = *term;
+    copy->is_target = true;
     copy->operands = memcpy(GVEC_NEW(planner->arena, gvec_term *, term->count), term->operands,
                             term->count * sizeof(gvec_term *));
     copy->operands[0] = find_target(planner, term->operands[0], found);

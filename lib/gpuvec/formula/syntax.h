@@ -99,6 +99,7 @@ typedef struct gvec_term {
     gpuvec_type type; /* a literal's: bool, i64, u64 or f64 */
     gvec_word literal;
     const gvec_function *function;
+    bool is_target; /* it names a place to store to, so no copy can stand for it */
 } gvec_term;
 
 typedef struct gvec_statement {
