@@ -71,7 +71,8 @@ AC_MSG_RESULT([$cuda_architectures])
 AC_DEFUN([_GPUVEC_CUDA_COMPILES], [
 AC_MSG_CHECKING([whether $NVCC works])
 echo '#include <cub/version.cuh>' >conftest.cu
-AS_IF([$NVCC -std=c++17 $NVCCFLAGS -E conftest.cu -o conftest.ii >&AS_MESSAGE_LOG_FD 2>&1],
+AS_IF([$NVCC -std=c++17 -forward-unknown-to-host-compiler $NVCCFLAGS -E conftest.cu \
+        -o conftest.ii >&AS_MESSAGE_LOG_FD 2>&1],
     [AC_MSG_RESULT([yes])],
     [AC_MSG_RESULT([no])
      AC_MSG_ERROR([$NVCC cannot use CUB or the host's g++; see config.log, or use --without-cuda])])

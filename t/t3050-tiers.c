@@ -212,7 +212,7 @@ static void expect_interpreter(const char *cause)
     double expected = 0;
 
     for (size_t i = 0; i < LENGTH; i++)
-        expected += sin(element(i)) * element(i) + 0.1;
+        expected += sin((double)element(i)) * element(i) + 0.1;
     CHECK_OK(on.ctx, gpuvec_context_warm_up(on.ctx));
     CHECK_REAL(evaluate(), first);
     CHECK_NEAR(first, expected, 1e-3);

@@ -334,17 +334,20 @@ cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
 
         if (unsorted % digits == 0)
             continue;
+
+        const sweep pass = {
+            job.sorted,
+            job.rooms[room],
+            survey->counts[counts_of<Key> + byte],
+            reinterpret_cast<uint32_t *>(states + room * bytes),
+            is_last ? job.zeroed : reinterpret_cast<uint64_t *>(states + !room * bytes),
+            static_cast<uint32_t>(is_last ? job.zeroed_words : bytes / sizeof(uint64_t)),
+            static_cast<uint32_t>(job.count),
+            8 * byte,
+        };
+
         sweep_kernel<Key, rows>
-            <<<blocks_for(job.count, rows * threads), threads, shared, stream>>>({
-                job.sorted,
-                job.rooms[room],
-                survey->counts[counts_of<Key> + byte],
-                reinterpret_cast<uint32_t *>(states + room * bytes),
-                is_last ? job.zeroed : reinterpret_cast<uint64_t *>(states + !room * bytes),
-                static_cast<uint32_t>(is_last ? job.zeroed_words : bytes / sizeof(uint64_t)),
-                static_cast<uint32_t>(job.count),
-                8 * byte,
-            });
+            <<<blocks_for(job.count, rows * threads), threads, shared, stream>>>(pass);
         error = cudaGetLastError();
         job.sorted = job.rooms[room];
         room ^= 1;

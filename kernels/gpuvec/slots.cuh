@@ -91,6 +91,7 @@ class slot_file
             GVEC_EACH (i, count)
                 value.item[part * count + i] = held.item[i];
         }
+        // cppcheck-suppress uninitvar ; the loops set every item
         return value;
     }
 

@@ -32,6 +32,7 @@ GVEC_STEP int64_t look_back(const volatile uint64_t *counts, int64_t tile)
             entry[i] =
                 nearest >= i * warp_threads ? counts[nearest - i * warp_threads] : count_is_total;
         GVEC_EACH (i, loads_in_flight) {
+            // cppcheck-suppress oppositeInnerCondition ; an earlier turn of this loop sets it
             if (found)
                 continue;
             while (__any_sync(whole_warp, entry[i] == 0))

@@ -17,6 +17,7 @@ GSP_INLINE void move_sized(gsp_merged_array array, const uint64_t *sources, size
 {
     for (size_t i = 0; i < count; i++)
         if (array.b || !(sources[i] & 1))
+            /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): b is read only if set */
             memcpy((char *)array.to + (to + i) * bytes,
                    (const char *)(sources[i] & 1 ? array.b : array.a) + sources[i] / 2 * bytes,
                    bytes);

@@ -13,9 +13,9 @@
 
 typedef struct gvec_value {
     gvec_node *node;
+    gvec_shape shape;
     gpuvec_type type;
     bool weak;
-    gvec_shape shape;
     bool elastic; /* a matrix made of vectors and columns, whose extents of 1 still stretch */
 } gvec_value;
 
