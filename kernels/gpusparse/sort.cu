@@ -142,6 +142,7 @@ template <class Key, unsigned rows>
 class sweeper
 {
   public:
+    // cppcheck-suppress uninitMemberVar ; payloads are loaded before they are read
     __device__ sweeper(const sweep &one_pass, tile_memory<Key, rows> &memory)
         : pass(one_pass), tile(memory), first(blockIdx.x * full_length),
           length(min(one_pass.count - first, full_length))

@@ -91,7 +91,7 @@ class interpreter
         a = apply(name##_##k(), a, b, (operands) == 3 ? operand(words, in.c) : b);                 \
         break;
 #define GVEC_UNROLL_HEAVY(name, k, operands) static_assert((operands) < 3, "calls take two");
-#define GVEC_UNROLL_MATH GVEC_UNROLL_HEAVY
+#define GVEC_UNROLL_MATH(name, k, operands) GVEC_UNROLL_HEAVY(name, k, operands)
 #define GVEC_UNROLL(name, k, spelling, operands, result, cost, value)                              \
     GVEC_UNROLL_##cost(name, k, operands)
         const lanes b = operand(words, in.b ? in.b : GVEC_FROM_WORD << GVEC_INDEX_BITS);
