@@ -184,9 +184,9 @@ static void large_batches(gpuvec_context *ctx)
 
 /* Too many items for the model. Each value is its item's number, so "last" shows the sort stable.
  */
-static void millions_of(gpuvec_context *ctx, uint64_t spacing, const char *second_column)
+static void millions_of(gpuvec_context *ctx, size_t n, uint64_t spacing, const char *second_column)
 {
-    const size_t n = 2200003, distinct = 700001;
+    const size_t distinct = 700001;
     const column_spec columns[] = {COLUMN("v", GPUVEC_I32, 1, "last"),
                                    COLUMN(second_column, GPUVEC_I32, 1, "sum")};
     gpusparse_map *map = map_of(ctx, GPUVEC_I64, columns, second_column ? 2 : 1);
@@ -217,8 +217,13 @@ static void millions_of(gpuvec_context *ctx, uint64_t spacing, const char *secon
 
 static void millions(gpuvec_context *ctx)
 {
-    millions_of(ctx, 1237, NULL);
-    millions_of(ctx, UINT64_C(0x9e3779b97f5), "w");
+    /* A GPU's sort takes longer tiles from 2^21 items on, and again from 2^23. */
+    const size_t most = gpuvec_context_backend(ctx) == GPUVEC_BACKEND_CUDA ? 9000000 : 3000000;
+
+    for (size_t n = 2200003; n < most; n *= 4) {
+        millions_of(ctx, n, 1237, NULL);
+        millions_of(ctx, n, UINT64_C(0x9e3779b97f5), "w");
+    }
 }
 
 static void many_threads(gpuvec_context *unused)

@@ -204,6 +204,40 @@ static void earlier_fault(gpuvec_context *ctx)
     }
 }
 
+/* The survey of a large batch of wide rows travels to the host the way that other results do. */
+static void results_between_insert_and_flush(gpuvec_context *ctx)
+{
+    enum {
+        ITEMS = 9000,
+        WIDTH = 16
+    };
+    const column_spec column = COLUMN("v", GPUVEC_I32, WIDTH, "last");
+    const gpuvec_vector *falling = ramp(ctx, GPUVEC_I64, ITEMS, ITEMS - 1, -1);
+    const gpuvec_vector *rising = ramp(ctx, GPUVEC_I64, ITEMS, 0, 1);
+    gpuvec_vector *values = ramp(ctx, GPUVEC_I32, (size_t)ITEMS * WIDTH, 0, 1);
+    gpusparse_map *other = map_of(ctx, GPUVEC_I64, &column, 1);
+
+    for (int between = 0; between < 3; between++) {
+        gpusparse_map *map = map_of(ctx, GPUVEC_I64, &column, 1);
+        int64_t wrong = -1;
+
+        INSERT(map, falling, values);
+        if (between == 1)
+            CHECK_OK(ctx, GPUVEC_EVAL(ctx, "wrong = max(rising)", &wrong, rising));
+        if (between == 2)
+            INSERT(other, rising, values);
+        FLUSH(map);
+        CHECK_OK(ctx, GPUVEC_EVAL(ctx,
+                                  "let i = iota(len(v)); wrong = count(keys != rising) +"
+                                  "count(v != (len(keys) - 1 - i / 16) * 16 + i % 16)",
+                                  &wrong, rising, GPUVEC_AS("keys", keys_of(map)),
+                                  GPUVEC_AS("v", column_of(map, "v"))));
+        CHECK_INT(wrong, 0);
+        gpusparse_map_free(map);
+    }
+    gpusparse_map_free(other);
+}
+
 static const tap_case cases[] = {
     {"no lookup sees a queued item", unseen_until_flushed, TAP_EVERYWHERE},
     {"input is taken at the call", input_is_taken_at_the_call, TAP_EVERYWHERE},
@@ -216,6 +250,8 @@ static const tap_case cases[] = {
     {"single items may each give other columns", many_kinds_of_single_items, TAP_EVERYWHERE},
     {"insert_now tells a new key, and leaves the queue", insert_now, TAP_EVERYWHERE},
     {"a flush that meets an earlier formula's fault changes nothing", earlier_fault, TAP_GPU},
+    {"other results may come between insert and flush", results_between_insert_and_flush,
+     TAP_EVERYWHERE},
 };
 
 int main(void)

@@ -257,13 +257,30 @@ class absorber
     const Code sign;
 };
 
+template <class Code>
+__device__ void prefetch_tile(const gsp_plan_job &job, const gsp_split *splits)
+{
+    const gsp_split start = splits[0];
+    const auto entries = static_cast<unsigned>(splits[1].entry - start.entry);
+    const auto items = static_cast<unsigned>(splits[1].item - start.item);
+
+    prefetch(static_cast<const Code *>(job.store.keys) + start.entry, entries);
+    prefetch(static_cast<const uint32_t *>(job.fold.stored) + start.entry, entries);
+    prefetch(static_cast<const char *>(job.keys.data) + start.item * job.keys.size,
+             items * job.keys.size);
+    prefetch(static_cast<const uint32_t *>(job.fold.values) + start.item, items);
+}
+
 template <class Code, bool sums_f32>
 __global__ void __launch_bounds__(threads, resident_blocks)
     absorb_kernel(const __grid_constant__ gsp_plan_job job)
 {
     __shared__ tile_memory<Code> tile;
+    const gsp_split *splits = splits_in(job, gridDim.x) + blockIdx.x;
 
-    absorber<Code, sums_f32>(job, tile, splits_in(job, gridDim.x) + blockIdx.x).run();
+    if (threadIdx.x == threads - 1 && blockIdx.x + tiles_ahead < gridDim.x)
+        prefetch_tile<Code>(job, splits + tiles_ahead);
+    absorber<Code, sums_f32>(job, tile, splits).run();
 }
 
 template <class Code>

@@ -64,8 +64,8 @@ __global__ void __launch_bounds__(threads) copy_kernel(const __grid_constant__ g
         copy_units<uint8_t>(span);
 }
 
-__global__ void fetch_kernel(gpuvec_mailbox *mailbox, uint64_t ticket, const uint64_t *words,
-                             unsigned count)
+__global__ void post_kernel(gpuvec_mailbox *mailbox, uint64_t ticket, const uint64_t *words,
+                            unsigned count)
 {
     deliver(mailbox, ticket, words, count);
 }
@@ -86,18 +86,26 @@ gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job)
     });
 }
 
+gpuvec_status post(gpuvec_context *ctx, const void *words, size_t bytes, uint64_t *ticket)
+{
+    gpuvec_mailbox *mailbox = gpuvec_private_mailbox(ctx, ticket);
+
+    return cuda_call(ctx, [&](cudaStream_t stream) {
+        post_kernel<<<1, warp_size, 0, stream>>>(mailbox, *ticket,
+                                                 static_cast<const uint64_t *>(words),
+                                                 static_cast<unsigned>(bytes / sizeof(uint64_t)));
+        return cudaGetLastError();
+    });
+}
+
 gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t bytes)
 {
     uint64_t ticket = 0;
-    gpuvec_mailbox *mailbox = gpuvec_private_mailbox(ctx, &ticket);
-    const gpuvec_status status = cuda_call(ctx, [&](cudaStream_t stream) {
-        fetch_kernel<<<1, warp_size, 0, stream>>>(mailbox, ticket,
-                                                  static_cast<const uint64_t *>(words),
-                                                  static_cast<unsigned>(bytes / sizeof(uint64_t)));
-        return cudaGetLastError();
-    });
+    const gpuvec_status status = post(ctx, words, bytes, &ticket);
 
-    return status == GPUVEC_OK ? collect(ctx, mailbox, ticket, host, bytes) : status;
+    return status == GPUVEC_OK
+               ? collect(ctx, gpuvec_private_mailbox_of(ctx, ticket), ticket, host, bytes)
+               : status;
 }
 
 } // namespace gsp
@@ -105,10 +113,9 @@ gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t b
 const gsp_backend *gsp_cuda_backend(void)
 {
     static const gsp_backend backend = {
-        &gsp::steps,      gsp::copy,       gsp::fetch,        sizeof(gsp::counted_survey),
-        gsp::survey,      gsp::sort_bytes, gsp::sort,         gsp::sort_small,
-        gsp::plan_words,  gsp::plan,       gsp::absorb_words, gsp::absorb,
-        gsp::merge_words, gsp::merge,
+        &gsp::steps, gsp::copy,         gsp::fetch,  gsp::post,        sizeof(gsp::counted_survey),
+        gsp::survey, gsp::sort_bytes,   gsp::sort,   gsp::sort_small,  gsp::plan_words,
+        gsp::plan,   gsp::absorb_words, gsp::absorb, gsp::merge_words, gsp::merge,
     };
 
     return &backend;

@@ -12,6 +12,7 @@ extern const gsp_steps steps;
 
 gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job);
 gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t bytes);
+gpuvec_status post(gpuvec_context *ctx, const void *words, size_t bytes, uint64_t *ticket);
 gpuvec_status survey(gpuvec_context *ctx, const gsp_survey_job *job);
 size_t sort_bytes(uint64_t items);
 gpuvec_status sort(gpuvec_context *ctx, gsp_sort_job *job);

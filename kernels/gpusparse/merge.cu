@@ -11,15 +11,42 @@ namespace
 constexpr uint64_t tile_bytes = 64 << 10;
 constexpr unsigned wide_rows_in_flight = 4;
 
+// Up to here a warp searches for each split, which takes fewer trips to memory but more loads.
+constexpr unsigned few_tiles = 4096;
+
+// gsp_merge_split, 32 ways a time.
+__device__ uint64_t split_by_warp(const gsp_merge_job &job, uint64_t rank)
+{
+    uint64_t low = rank - gsp_min(rank, job.b_count), high = gsp_min(rank, job.a_count);
+
+    while (low < high) {
+        const uint64_t gap = gsp_divide_up(high - low, warp_size);
+        const uint64_t probe = low + (lane() + 1) * gap - 1;
+
+        low += gap * __popc(__ballot_sync(all_lanes,
+                                          probe < high && gsp_merge_takes_a(&job, rank, probe)));
+        high = gsp_min(high, low + gap - 1);
+    }
+    return low;
+}
+
 // The work area has the splits, one more than the tiles, and then the states of the look-back.
 __global__ void __launch_bounds__(threads)
     split_kernel(const __grid_constant__ gsp_merge_job job, unsigned rows, unsigned tiles)
 {
-    const uint64_t tile = static_cast<uint64_t>(blockIdx.x) * threads + threadIdx.x;
+    const bool by_warp = tiles <= few_tiles;
+    const uint64_t tile = by_warp ? blockIdx.x * warps + warp()
+                                  : static_cast<uint64_t>(blockIdx.x) * threads + threadIdx.x;
+    const uint64_t rank = gsp_min(tile * rows * threads, job.a_count + job.b_count);
 
-    if (tile <= tiles)
-        job.work[tile] =
-            gsp_merge_split(&job, gsp_min(tile * rows * threads, job.a_count + job.b_count));
+    if (tile > tiles)
+        return;
+
+    const uint64_t split = by_warp ? split_by_warp(job, rank) : gsp_merge_split(&job, rank);
+
+    if (by_warp && lane())
+        return;
+    job.work[tile] = split;
     if (tile < tiles && job.removed)
         job.work[tiles + 1 + tile] = 0;
 }
@@ -101,6 +128,13 @@ __device__ void move_column(const gsp_merged_array &array, const tile_rows &tile
         move_units<uint32_t>(array, tile);
     else
         move_units<uint8_t>(array, tile);
+}
+
+// The first list's rows travel while the keys are merged.
+__device__ void prefetch_rows(const gsp_merged_array &array, const tile_rows &tile)
+{
+    prefetch(row_at<char>(array, tile, 0, array.row_bytes),
+             static_cast<unsigned>(gsp_min(tile.a_count * array.row_bytes, tile_bytes)));
 }
 
 template <class Key>
@@ -209,6 +243,8 @@ __global__ void __launch_bounds__(threads, only_scalars ? resident_blocks : 4)
         sources,
     };
 
+    if (threadIdx.x < job.column_count)
+        prefetch_rows(job.columns[threadIdx.x], tile);
     if (threadIdx.x < most_tile / warp_size)
         from_b[threadIdx.x] = 0;
     load_codes(job, tile, sign, codes);
@@ -255,7 +291,8 @@ gpuvec_status merge(gpuvec_context *ctx, const gsp_merge_job *job)
         const auto kernel = gpusparse_is_wide_(job->key_type) ? kernel_for<uint64_t>(only_scalars)
                                                               : kernel_for<uint32_t>(only_scalars);
 
-        split_kernel<<<blocks_for(tiles + 1, threads), threads, 0, stream>>>(*job, rows, tiles);
+        split_kernel<<<blocks_for(tiles + 1, tiles <= few_tiles ? warps : threads), threads, 0,
+                       stream>>>(*job, rows, tiles);
         kernel<<<tiles, threads, 0, stream>>>(*job, rows);
         return cudaGetLastError();
     });

@@ -8,7 +8,7 @@ namespace
 {
 
 // Up to here the last block to finish delivers the counts, which saves a launch.
-constexpr unsigned few_tiles = 64;
+constexpr unsigned few_tiles = 1024;
 
 enum class folding {
     none,
@@ -56,6 +56,7 @@ class planner
     {
         const bool may_write = folds == folding::none || !*shape.faulted;
 
+        prefetch_ahead();
         load();
         find_runs();
         const block_count fresh = shape.locates ? locate_runs() : block_count{0, runs};
@@ -72,6 +73,17 @@ class planner
     __device__ uint32_t place_of(unsigned index) const
     {
         return first + index - halo;
+    }
+
+    __device__ void prefetch_ahead() const
+    {
+        const uint64_t ahead = static_cast<uint64_t>(first) + tiles_ahead * most_tile;
+
+        if (threadIdx.x != threads - 1 || ahead + length > job.runs.items)
+            return;
+        prefetch(static_cast<const Key *>(job.keys.data) + ahead, length);
+        if (folds != folding::none)
+            prefetch(static_cast<const uint32_t *>(job.fold.values) + ahead, length);
     }
 
     __device__ void load()
@@ -173,16 +185,25 @@ class planner
 
     __device__ void count_across_tiles(unsigned fresh)
     {
-        if (warp() < (folds == folding::none ? 2 : 1)) {
+        const bool counts_differ = folds == folding::none && shape.locates;
+
+        if (warp() < (counts_differ ? 2 : 1)) {
             const bool of_runs = warp() == 1;
             const unsigned own = of_runs ? runs : fresh;
             const uint64_t before = count_before_block(
                 reinterpret_cast<uint64_t *>(&head + 1) + (of_runs ? gridDim.x : 0), own);
+            const bool is_last = blockIdx.x == gridDim.x - 1;
 
-            if (lane() == 0)
-                (of_runs ? tile.runs_before : tile.fresh_before) = before;
-            if (lane() == 0 && blockIdx.x == gridDim.x - 1)
-                (of_runs ? head.counts.runs : head.counts.fresh) = before + own;
+            if (lane() == 0 && !of_runs) {
+                tile.fresh_before = before;
+                if (is_last)
+                    head.counts.fresh = before + own;
+            }
+            if (lane() == 0 && (of_runs || !counts_differ)) {
+                tile.runs_before = before;
+                if (is_last)
+                    head.counts.runs = before + own;
+            }
         }
         __syncthreads();
     }

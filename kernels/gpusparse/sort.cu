@@ -10,16 +10,25 @@ namespace gsp
 namespace
 {
 
-static_assert(threads == digits, "each thread looks after one digit");
+// Long tiles write longer stretches, and short ones fill the GPU. A team's first threads each look
+// after one digit.
+template <class K, unsigned Team, unsigned Rows, unsigned Blocks>
+struct tiling {
+    using Key = K;
+    static constexpr unsigned team = Team, rows = Rows, length = Team * Rows, blocks = Blocks;
+};
 
-// Rows of keys for each thread. Long tiles write longer stretches, and short ones fill the GPU.
-constexpr unsigned short_rows = 8;
 template <class Key>
-constexpr unsigned long_rows = sizeof(Key) == 4 ? 24 : 18;
-constexpr uint64_t fewest_in_long_tiles = 1 << 21;
-// Tiles whose states are read at once in the look-back, and how far ahead a tile prefetches.
+using short_tiles = tiling<Key, digits, 8, 4>;
+template <class Key>
+using medium_tiles = tiling<Key, digits, sizeof(Key) == 4 ? 24 : 18, 3>;
+template <class Key>
+using long_tiles = tiling<Key, 3 * digits, medium_tiles<Key>::rows, 1>;
+
+constexpr uint64_t fewest_in_medium_tiles = 1 << 21, fewest_in_long_tiles = 1 << 23;
+// Tiles whose states are read at once in the look-back, and how far ahead a sweep prefetches.
 constexpr int window = 4;
-constexpr unsigned tiles_ahead = 64;
+constexpr unsigned sweeps_ahead = 64;
 
 struct sweep {
     gsp_pairs from, to;
@@ -64,12 +73,13 @@ struct staged_pairs<uint32_t, length> {
     }
 };
 
-template <class Key, unsigned rows>
+template <class Tiling>
 struct tile_memory {
-    uint32_t places[warps][digits]; // first a count, then where the warp's next such key goes
-    uint32_t offsets[digits];       // from a staged place to the final one
+    // First a count, then where the warp's next such key goes.
+    uint32_t places[Tiling::team / warp_size][digits];
+    uint32_t offsets[digits]; // from a staged place to the final one
     uint64_t warp_sums[warps];
-    staged_pairs<Key, rows * threads> staged;
+    staged_pairs<typename Tiling::Key, Tiling::length> staged;
 };
 
 // The lanes that have the same digit. The compiler turns the C++ for this into twice the work.
@@ -90,9 +100,10 @@ __device__ unsigned peers_of(unsigned digit)
     return peers;
 }
 
-// The sum over the earlier threads. It is a barrier.
+// For a digit's thread, the sum over the earlier ones. It is a barrier.
 __device__ uint64_t sum_before_thread(uint64_t (&warp_sums)[warps], uint64_t own)
 {
+    static_assert(warps * warp_size == digits, "each digit's warp has a sum");
     uint64_t sum = own;
 
 #pragma unroll
@@ -101,7 +112,7 @@ __device__ uint64_t sum_before_thread(uint64_t (&warp_sums)[warps], uint64_t own
 
         sum += lane() >= distance ? earlier : 0;
     }
-    if (lane() == warp_size - 1)
+    if (lane() == warp_size - 1 && warp() < warps)
         warp_sums[warp()] = sum;
     __syncthreads();
 #pragma unroll
@@ -138,12 +149,15 @@ __device__ uint32_t look_back(const uint32_t *own_state)
     }
 }
 
-template <class Key, unsigned rows>
+template <class Tiling>
 class sweeper
 {
+    using Key = typename Tiling::Key;
+    static constexpr unsigned team = Tiling::team, rows = Tiling::rows;
+
   public:
     // cppcheck-suppress uninitMemberVar ; payloads are loaded before they are read
-    __device__ sweeper(const sweep &one_pass, tile_memory<Key, rows> &memory)
+    __device__ sweeper(const sweep &one_pass, tile_memory<Tiling> &memory)
         : pass(one_pass), tile(memory), first(blockIdx.x * full_length),
           length(min(one_pass.count - first, full_length))
     {
@@ -152,7 +166,7 @@ class sweeper
     __device__ void run()
     {
         uint32_t *const state = pass.states + blockIdx.x * digits + threadIdx.x;
-        const uint64_t total = pass.totals[threadIdx.x];
+        const uint64_t total = has_digit() ? pass.totals[threadIdx.x] : 0;
 
         if (length == full_length)
             load<true>();
@@ -162,26 +176,35 @@ class sweeper
 
         const uint32_t own = count_digits();
 
-        store_relaxed(state, own + 1);
+        if (has_digit())
+            store_relaxed(state, own + 1);
 
         const uint64_t starts = sum_before_thread(tile.warp_sums, total << 32 | own);
 
-        place_warps(static_cast<uint32_t>(starts));
+        if (has_digit())
+            place_warps(static_cast<uint32_t>(starts));
+        __syncthreads();
         stage();
+        if (has_digit()) {
+            const uint32_t before = look_back(state);
 
-        const uint32_t before = look_back(state);
-
-        // Near 2^32 a total does not fit, and the few tiles after it look further back.
-        if (before + own <= UINT32_MAX - running)
-            store_relaxed(state, before + own + running);
-        tile.offsets[threadIdx.x] = static_cast<uint32_t>((starts >> 32) - starts) + before;
+            // Near 2^32 a total does not fit, and the few tiles after it look further back.
+            if (before + own <= UINT32_MAX - running)
+                store_relaxed(state, before + own + running);
+            tile.offsets[threadIdx.x] = static_cast<uint32_t>((starts >> 32) - starts) + before;
+        }
         __syncthreads();
         store();
     }
 
   private:
-    static constexpr unsigned full_length = rows * threads;
+    static constexpr unsigned full_length = Tiling::length;
     static_assert(full_length + 1 < running, "a tile's own count is told from a running total");
+
+    __device__ static bool has_digit()
+    {
+        return team == digits || threadIdx.x < digits;
+    }
 
     __device__ unsigned digit_of(Key key) const
     {
@@ -213,15 +236,15 @@ class sweeper
 
     __device__ void prepare_others() const
     {
-        const uint64_t ahead = static_cast<uint64_t>(first) + tiles_ahead * full_length;
+        const uint64_t ahead = static_cast<uint64_t>(first) + sweeps_ahead * full_length;
 
         if (threadIdx.x == 0 && ahead + full_length <= pass.count) {
             prefetch(static_cast<const Key *>(pass.from.keys) + ahead, full_length);
             if (pass.from.payloads)
                 prefetch(pass.from.payloads + ahead, full_length);
         }
-        for (uint32_t i = blockIdx.x * threads + threadIdx.x; i < pass.zeroed_words;
-             i += gridDim.x * threads)
+        for (uint32_t i = blockIdx.x * team + threadIdx.x; i < pass.zeroed_words;
+             i += gridDim.x * team)
             pass.zeroed[i] = 0;
     }
 
@@ -239,21 +262,20 @@ class sweeper
             atomicAdd(&tile.places[warp()][digit_of(keys[row])], 1);
         __syncthreads();
 #pragma unroll
-        for (unsigned other = 0; other < warps; other++)
-            count += tile.places[other][threadIdx.x];
+        for (unsigned other = 0; other < team / warp_size; other++)
+            count += has_digit() ? tile.places[other][threadIdx.x] : 0;
         return count;
     }
 
     __device__ void place_warps(uint32_t place)
     {
 #pragma unroll
-        for (unsigned other = 0; other < warps; other++) {
+        for (unsigned other = 0; other < team / warp_size; other++) {
             const uint32_t count = tile.places[other][threadIdx.x];
 
             tile.places[other][threadIdx.x] = place;
             place += count;
         }
-        __syncthreads();
     }
 
     // The last lane with each digit takes the places for all of them.
@@ -286,47 +308,48 @@ class sweeper
         if (length == full_length) {
 #pragma unroll
             for (unsigned row = 0; row < rows; row++)
-                store_one(row * threads + threadIdx.x);
+                store_one(row * team + threadIdx.x);
         } else {
-            for (unsigned place = threadIdx.x; place < length; place += threads)
+            for (unsigned place = threadIdx.x; place < length; place += team)
                 store_one(place);
         }
     }
 
     const sweep &pass;
-    tile_memory<Key, rows> &tile;
+    tile_memory<Tiling> &tile;
     const uint32_t first, length;
     Key keys[rows];
     uint32_t payloads[rows];
 };
 
-template <class Key, unsigned rows>
-__global__ void __launch_bounds__(threads, rows == short_rows ? 4 : 3)
+template <class Tiling>
+__global__ void __launch_bounds__(Tiling::team, Tiling::blocks)
     sweep_kernel(const __grid_constant__ sweep pass)
 {
     extern __shared__ uint64_t shared_words[];
 
-    sweeper<Key, rows>(pass, *reinterpret_cast<tile_memory<Key, rows> *>(shared_words)).run();
+    sweeper<Tiling>(pass, *reinterpret_cast<tile_memory<Tiling> *>(shared_words)).run();
 }
 
-size_t state_bytes(uint64_t items, unsigned rows)
+size_t state_bytes(uint64_t items, unsigned tile_length)
 {
-    return gsp_divide_up(items, rows * threads) * digits * sizeof(uint32_t);
+    return gsp_divide_up(items, tile_length) * digits * sizeof(uint32_t);
 }
 
 // The work area has a survey, and then two sets of states, which passes use in turn.
-template <class Key, unsigned rows>
+template <class Tiling>
 cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
 {
-    constexpr size_t shared = sizeof(tile_memory<Key, rows>);
+    using Key = typename Tiling::Key;
+    constexpr size_t shared = sizeof(tile_memory<Tiling>);
     const auto *survey = static_cast<const counted_survey *>(
         job.survey ? job.survey : static_cast<const void *>(job.work));
     char *const states = static_cast<char *>(job.work) + sizeof(counted_survey);
-    const size_t bytes = state_bytes(job.count, rows);
+    const size_t bytes = state_bytes(job.count, Tiling::length);
     cudaError_t error = cudaMemsetAsync(states, 0, bytes, stream);
 
-    if (error == cudaSuccess && rows != short_rows)
-        error = cudaFuncSetAttribute(sweep_kernel<Key, rows>,
+    if (error == cudaSuccess && Tiling::length > short_tiles<Key>::length)
+        error = cudaFuncSetAttribute(sweep_kernel<Tiling>,
                                      cudaFuncAttributeMaxDynamicSharedMemorySize, shared);
     job.sorted = job.from;
     for (unsigned byte = 0, room = 0; error == cudaSuccess && byte < sizeof(Key); byte++) {
@@ -347,8 +370,8 @@ cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
             8 * byte,
         };
 
-        sweep_kernel<Key, rows>
-            <<<blocks_for(job.count, rows * threads), threads, shared, stream>>>(pass);
+        sweep_kernel<Tiling>
+            <<<blocks_for(job.count, Tiling::length), Tiling::team, shared, stream>>>(pass);
         error = cudaGetLastError();
         job.sorted = job.rooms[room];
         room ^= 1;
@@ -356,19 +379,34 @@ cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
     return error;
 }
 
+// Only some GPUs have the shared memory for long tiles.
 template <class Key>
 cudaError_t sort_pairs(gsp_sort_job &job, cudaStream_t stream)
 {
-    return job.count < fewest_in_long_tiles ? sweep_bytes<Key, short_rows>(job, stream)
-                                            : sweep_bytes<Key, long_rows<Key>>(job, stream);
+    int device = 0, shared = 0;
+
+    if (job.count < fewest_in_medium_tiles)
+        return sweep_bytes<short_tiles<Key>>(job, stream);
+
+    cudaError_t error = cudaGetDevice(&device);
+
+    if (error == cudaSuccess)
+        error = cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    if (error != cudaSuccess)
+        return error;
+    if (job.count < fewest_in_long_tiles ||
+        static_cast<size_t>(shared) < sizeof(tile_memory<long_tiles<Key>>))
+        return sweep_bytes<medium_tiles<Key>>(job, stream);
+    return sweep_bytes<long_tiles<Key>>(job, stream);
 }
 
 } // namespace
 
 size_t sort_bytes(uint64_t items)
 {
-    return sizeof(counted_survey) +
-           2 * state_bytes(items, items < fewest_in_long_tiles ? short_rows : long_rows<uint64_t>);
+    return sizeof(counted_survey) + 2 * state_bytes(items, items < fewest_in_medium_tiles
+                                                               ? short_tiles<uint64_t>::length
+                                                               : medium_tiles<uint64_t>::length);
 }
 
 gpuvec_status sort(gpuvec_context *ctx, gsp_sort_job *job)

@@ -52,14 +52,16 @@ struct sum_body {
     }
 };
 
-// Four neighbouring elements of a wide column of 4 bytes, in a batch with no long run.
-template <bool sums_f32>
+// Quads of neighbouring elements of a wide column of 4 bytes, in a batch with no long run. A thread
+// takes two where it can, to have more loads in flight.
+template <bool sums_f32, unsigned count>
 struct quad_body {
     __device__ static void at(const gsp_fold_step &step, uint64_t i)
     {
         const gsp_reducer reducer = sums_f32 ? GSP_SUM : step.reducer;
         const gpuvec_type type = sums_f32 ? GPUVEC_F32 : step.type;
-        const uint64_t quads = step.width / 4, run = gsp_row_of(i, quads), quad = i - run * quads;
+        const uint64_t quads = step.width / 4, team = quads / count;
+        const uint64_t run = gsp_row_of(i, team), quad = i - run * team;
         const uint64_t target = step.runs.targets[run];
         const uint32_t stop = step.runs.stops[run];
         uint32_t place;
@@ -68,27 +70,37 @@ struct quad_body {
             static_cast<uint4 *>(gsp_fate_of(target) == GSP_FRESH ? step.fresh : step.stored) +
             gsp_slot_of(target) * quads + quad;
         const auto given = [&](uint32_t at) {
-            return static_cast<const uint4 *>(
-                step.values)[gsp_item_at(&step.runs, at) * quads + quad];
+            return static_cast<const uint4 *>(step.values) + gsp_item_at(&step.runs, at) * quads +
+                   quad;
+        };
+        uint64_t totals[count][4];
+        const auto take = [&](const uint4 *from, bool is_first) {
+#pragma unroll
+            for (unsigned k = 0; k < count; k++) {
+                const uint4 next = from[k * team];
+                const uint32_t elements[] = {next.x, next.y, next.z, next.w};
+
+#pragma unroll
+                for (unsigned e = 0; e < 4; e++) {
+                    const uint64_t value = gsp_extend(type, elements[e]);
+
+                    totals[k][e] =
+                        is_first ? value : gsp_reduce(reducer, type, totals[k][e], value);
+                }
+            }
         };
 
         if (!gsp_survives(target))
             return;
-
-        uint4 next = continues ? *result : given(place++);
-        uint64_t x = gsp_extend(type, next.x), y = gsp_extend(type, next.y);
-        uint64_t z = gsp_extend(type, next.z), w = gsp_extend(type, next.w);
-
+        take(continues ? result : given(place++), true);
 #pragma unroll 1
-        for (; place < stop; place++) {
-            next = given(place);
-            x = gsp_reduce(reducer, type, x, gsp_extend(type, next.x));
-            y = gsp_reduce(reducer, type, y, gsp_extend(type, next.y));
-            z = gsp_reduce(reducer, type, z, gsp_extend(type, next.z));
-            w = gsp_reduce(reducer, type, w, gsp_extend(type, next.w));
-        }
-        *result = make_uint4(gsp_round(type, x), gsp_round(type, y), gsp_round(type, z),
-                             gsp_round(type, w));
+        for (; place < stop; place++)
+            take(given(place), false);
+#pragma unroll
+        for (unsigned k = 0; k < count; k++)
+            result[k * team] =
+                make_uint4(gsp_round(type, totals[k][0]), gsp_round(type, totals[k][1]),
+                           gsp_round(type, totals[k][2]), gsp_round(type, totals[k][3]));
     }
 };
 
@@ -133,9 +145,11 @@ gpuvec_status run(gpuvec_context *ctx, const Step *step, uint64_t count)
 template <>
 gpuvec_status run<fold_body>(gpuvec_context *ctx, const gsp_fold_step *step, uint64_t count)
 {
+    if (folds_in_quads(*step) && !gsp_is_plain_sum(step, GPUVEC_F32))
+        return launch<quad_body<false, 1>>(ctx, step, count / 4);
     if (folds_in_quads(*step))
-        return gsp_is_plain_sum(step, GPUVEC_F32) ? launch<quad_body<true>>(ctx, step, count / 4)
-                                                  : launch<quad_body<false>>(ctx, step, count / 4);
+        return step->width % 16 ? launch<quad_body<true, 1>>(ctx, step, count / 4)
+                                : launch<quad_body<true, 2>>(ctx, step, count / 8);
     if (gsp_is_plain_sum(step, GPUVEC_F32))
         return step->width == 1 ? launch<sum_body<GPUVEC_F32, true>>(ctx, step, count)
                                 : launch<sum_body<GPUVEC_F32, false>>(ctx, step, count);

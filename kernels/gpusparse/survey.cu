@@ -8,7 +8,7 @@ namespace
 {
 
 // Each ends with a few atomics on the same words.
-constexpr unsigned most_blocks = 4096;
+constexpr unsigned most_blocks = 1024;
 
 __device__ void add_to(gsp_survey *all, const gsp_survey &seen)
 {

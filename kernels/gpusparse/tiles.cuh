@@ -90,14 +90,20 @@ __device__ inline void store_relaxed(uint32_t *word, uint32_t value)
     asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(word), "r"(value) : "memory");
 }
 
-// One thread starts to bring elements into the cache, on GPUs that can. Both ends are aligned to 16
-// bytes.
+// A tile that waits for earlier ones has no loads in flight, so it first prefetches a later one.
+constexpr unsigned tiles_ahead = 96;
+
+// One thread starts to bring elements into the cache, on GPUs that can.
 template <class T>
 __device__ inline void prefetch([[maybe_unused]] const T *first, [[maybe_unused]] unsigned count)
 {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first),
-                 "r"(static_cast<unsigned>(count * sizeof(T))));
+    const uintptr_t start = gsp_divide_up(reinterpret_cast<uintptr_t>(first), 16) * 16;
+    const uintptr_t stop = reinterpret_cast<uintptr_t>(first + count) / 16 * 16;
+
+    if (start < stop)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start),
+                     "r"(static_cast<unsigned>(stop - start)));
 #endif
 }
 
@@ -142,18 +148,18 @@ __device__ inline uint64_t count_before_block(volatile uint64_t *states, uint64_
 
     if (lane() == 0)
         states[blockIdx.x] = is_own | own;
-    for (int nearest = static_cast<int>(blockIdx.x) - 1; !totals; nearest -= warp_size) {
-        const int block = nearest - static_cast<int>(lane());
+    for (int block = static_cast<int>(blockIdx.x - 1 - lane()); !totals; block -= warp_size) {
         uint64_t state = block < 0 ? is_running_total : states[block];
 
         while (__any_sync(all_lanes, !state)) {
-            __nanosleep(64);
+            __nanosleep(100);
             if (!state)
                 state = states[block];
         }
         totals = __ballot_sync(all_lanes, state >= is_running_total);
-        before += warp_sum<uint64_t>(count_before_lane(totals) ? 0 : state & (is_own - 1));
+        before += count_before_lane(totals) ? 0 : state & (is_own - 1);
     }
+    before = warp_sum(before);
     if (lane() == 0)
         states[blockIdx.x] = is_running_total | (before + own);
     return before;

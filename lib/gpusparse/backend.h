@@ -162,6 +162,13 @@ typedef struct gsp_merge_job {
     uint64_t *work;
 } gsp_merge_job;
 
+/* Whether that entry of a is among the first rank merged ones. */
+GSP_INLINE bool gsp_merge_takes_a(const gsp_merge_job *job, uint64_t rank, uint64_t entry)
+{
+    return gpusparse_code_at_(job->keys.a, job->key_type, entry) <
+           gpusparse_code_at_(job->keys.b, job->key_type, rank - 1 - entry);
+}
+
 /* How many of the first rank merged entries, removed ones included, come from a. */
 GSP_INLINE uint64_t gsp_merge_split(const gsp_merge_job *job, uint64_t rank)
 {
@@ -170,8 +177,7 @@ GSP_INLINE uint64_t gsp_merge_split(const gsp_merge_job *job, uint64_t rank)
     while (low < high) {
         const uint64_t middle = low + (high - low) / 2;
 
-        if (gpusparse_code_at_(job->keys.a, job->key_type, middle) <
-            gpusparse_code_at_(job->keys.b, job->key_type, rank - 1 - middle))
+        if (gsp_merge_takes_a(job, rank, middle))
             low = middle + 1;
         else
             high = middle;
@@ -191,6 +197,8 @@ typedef struct gsp_backend {
     gpuvec_status (*copy)(gpuvec_context *ctx, const gsp_copy_job *job);
     /* Brings a few words to the host. */
     gpuvec_status (*fetch)(gpuvec_context *ctx, void *host, const void *words, size_t bytes);
+    /* Sends them to the mailbox, and does not wait. NULL where fetching takes no time. */
+    gpuvec_status (*post)(gpuvec_context *ctx, const void *words, size_t bytes, uint64_t *ticket);
     size_t survey_bytes; /* a gsp_survey, and whatever else the back end notes for its sort */
     gpuvec_status (*survey)(gpuvec_context *ctx, const gsp_survey_job *job);
     size_t (*sort_bytes)(uint64_t items);

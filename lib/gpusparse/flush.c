@@ -8,8 +8,7 @@
 #include "flush.h"
 
 enum {
-    WIDE_ROW_BYTES = 64, /* from here on, moving a row costs more than searching for it */
-    ABSORBED_SHARE = 8   /* a batch this much smaller than the store touches all its cache lines */
+    ABSORBED_SHARE = 8 /* a batch this much smaller than the store touches all its cache lines */
 };
 
 typedef struct flush {
@@ -252,7 +251,7 @@ static gpuvec_status commit(flush *f)
     gsp_outdate(map);
     if (f->absorbs)
         status = finish_absorbing(f);
-    else if (map->row_bytes >= WIDE_ROW_BYTES && gsp_merges_lone_head(map, &f->change))
+    else if (map->row_bytes >= GSP_WIDE_ROW_BYTES && gsp_merges_lone_head(map, &f->change))
         status = merge_and_fold(f);
     else
         status = fold_and_merge(f);

@@ -11,6 +11,10 @@
 /* Far above any real memory, and low enough that a few such sizes can be added unchecked. */
 #define GSP_MOST_BYTES (SIZE_MAX >> (SIZE_MAX > UINT32_MAX ? 6 : 2))
 
+enum {
+    GSP_WIDE_ROW_BYTES = 64 /* from here on, moving a row costs more than searching for it */
+};
+
 typedef enum gsp_queue_id {
     GSP_QUEUED,
     GSP_BUFFERED, /* items from the host, in host memory; they come after the queued ones */
@@ -71,7 +75,8 @@ typedef struct gsp_queue {
     gsp_survey *survey;
     gsp_tally *tally;
     size_t bytes, count, removals;
-    bool surveyed; /* it is one batch, whose codes are in low_words if the survey allows */
+    uint64_t survey_ticket; /* 0, or that with which the survey was posted */
+    bool surveyed;          /* it is one batch, whose codes are in low_words if the survey allows */
 } gsp_queue;
 
 typedef struct gsp_pattern {
@@ -135,6 +140,8 @@ typedef struct gsp_copier {
 void gsp_copy(gsp_copier *copier, void *to, const void *from, size_t bytes);
 void gsp_copy_as_codes(gsp_copier *copier, void *codes, const void *keys, size_t count);
 gpuvec_status gsp_copy_vector(gsp_copier *copier, void *to, const gpuvec_vector *from);
+/* Queues the first half of each copy so far. */
+void gsp_start_copies(gsp_copier *copier);
 gpuvec_status gsp_finish_copies(gsp_copier *copier);
 gpuvec_status gsp_copy_rows(const gpusparse_map *map, gsp_table to, size_t first, gsp_rows from);
 gpuvec_status gsp_fill(const gpusparse_map *map, void *array, uint32_t size, size_t count,

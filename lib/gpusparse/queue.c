@@ -183,10 +183,29 @@ gpuvec_status gsp_gather_items(gpusparse_map *map)
     return status == GPUVEC_OK ? gsp_send_buffered(map) : status;
 }
 
+/* The values' copy hides the survey's launches, and that of wide rows its trip to the host too. */
+static gpuvec_status survey_amid_copies(gsp_copier *copier, gsp_queue *queue,
+                                        const gsp_survey_job *job)
+{
+    const gpusparse_map *map = copier->map;
+    const bool posts = map->backend->post && map->row_bytes >= GSP_WIDE_ROW_BYTES;
+    gpuvec_status status;
+
+    queue->survey_ticket = 0;
+    if (posts)
+        gsp_start_copies(copier);
+    status = posts ? copier->status : gsp_finish_copies(copier);
+    if (status == GPUVEC_OK)
+        status = map->backend->survey(map->ctx, job);
+    if (status != GPUVEC_OK || !posts)
+        return status;
+    return map->backend->post(map->ctx, job->survey, sizeof *job->survey, &queue->survey_ticket);
+}
+
 /* A large first batch is surveyed as it is copied, and its keys are cut to 32 bits if they allow.
  */
-static gpuvec_status stage_keys(gsp_copier *copier, const gsp_queue *queue,
-                                const gpuvec_vector *keys, bool surveys)
+static gpuvec_status stage_keys(gsp_copier *copier, gsp_queue *queue, const gpuvec_vector *keys,
+                                bool surveys)
 {
     const gpusparse_map *map = copier->map;
     void *codes = gsp_keys_in(map, queue->table, queue->count);
@@ -200,7 +219,7 @@ static gpuvec_status stage_keys(gsp_copier *copier, const gsp_queue *queue,
     };
 
     if (surveys)
-        return map->backend->survey(map->ctx, &job);
+        return survey_amid_copies(copier, queue, &job);
     gsp_copy_as_codes(copier, codes, job.keys ? job.keys : codes, job.count);
     return job.keys ? GPUVEC_OK : gpuvec_private_pack(keys, map->key_type, codes);
 }
@@ -221,12 +240,12 @@ static gpuvec_status queue_batch(gpusparse_map *map, const gpuvec_vector *keys,
     if (status != GPUVEC_OK || !items)
         return status;
     status = gsp_make_room(map, queue, items, "keys");
-    if (status == GPUVEC_OK)
-        status = stage_keys(&copier, queue, keys, surveys);
     for (size_t c = 0; status == GPUVEC_OK && c < count; c++)
         if (values[c])
             status = gsp_copy_vector(
                 &copier, gsp_values_in(&map->columns[c], queue->table, queue->count), values[c]);
+    if (status == GPUVEC_OK)
+        status = stage_keys(&copier, queue, keys, surveys);
     if (status == GPUVEC_OK)
         status = gsp_finish_copies(&copier);
     if (status == GPUVEC_OK)

@@ -2,6 +2,8 @@
 /* Chooses the cheapest way to put a queue's items in the order of their keys. */
 #include "flush.h"
 
+#include <string.h>
+
 static uint32_t bit_length(uint64_t bits)
 {
     return bits ? 64 - (uint32_t)__builtin_clzll(bits) : 0;
@@ -65,7 +67,7 @@ static uint32_t shortest_packing(const gsp_survey *survey, gsp_packing *packing)
     return bits;
 }
 
-static gpuvec_status take_survey(const gpusparse_map *map, const gsp_queue *queue,
+static gpuvec_status take_survey(const gpusparse_map *map, const gsp_queue *queue, bool has_rider,
                                  gsp_survey *survey)
 {
     const gsp_survey_job job = {
@@ -74,8 +76,19 @@ static gpuvec_status take_survey(const gpusparse_map *map, const gsp_queue *queu
         .count = queue->count,
         .survey = queue->survey,
     };
-    const gpuvec_status status = queue->surveyed ? GPUVEC_OK : map->backend->survey(map->ctx, &job);
+    /* A rider's flush cannot fail later, so it must see the faults of all work queued until now. */
+    const gpuvec_mailbox *posted = queue->surveyed && !has_rider
+                                       ? gpuvec_private_mailbox_of(map->ctx, queue->survey_ticket)
+                                       : NULL;
+    gpuvec_status status;
 
+    if (posted) {
+        status = gpuvec_private_await(map->ctx, queue->survey_ticket);
+        if (status == GPUVEC_OK)
+            memcpy(survey, posted->words, sizeof *survey);
+        return status;
+    }
+    status = queue->surveyed ? GPUVEC_OK : map->backend->survey(map->ctx, &job);
     return status == GPUVEC_OK ? map->backend->fetch(map->ctx, survey, job.survey, sizeof *survey)
                                : status;
 }
@@ -126,7 +139,7 @@ gpuvec_status gsp_choose_sort(gpusparse_map *map, const gsp_queue *queue, gsp_co
     };
     if (!queue->surveyed && queue->count <= gsp_min(map->tuning.small_batch, GSP_SMALL_BATCH))
         return GPUVEC_OK;
-    status = take_survey(map, queue, &survey);
+    status = take_survey(map, queue, rider != NULL, &survey);
     if (status != GPUVEC_OK)
         return status;
     if (queue->surveyed && queue->low_words && gsp_shares_high_word(&survey))

@@ -71,6 +71,22 @@ gpuvec_status gsp_finish_copies(gsp_copier *copier)
     return copier->status;
 }
 
+void gsp_start_copies(gsp_copier *copier)
+{
+    gsp_copy_job rest = copier->job;
+
+    for (uint32_t i = 0; i < rest.count; i++) {
+        gsp_span *span = &rest.spans[i];
+        const uint64_t half = gsp_min(round_up(span->bytes / 2 + 1, ALIGNMENT), span->bytes);
+
+        copier->job.spans[i].bytes = half;
+        *span = (gsp_span){(char *)span->to + half, (const char *)span->from + half,
+                           span->bytes - half, span->flip};
+    }
+    gsp_finish_copies(copier);
+    copier->job = rest;
+}
+
 static void add_span(gsp_copier *copier, gsp_span span)
 {
     if (!span.bytes || (span.to == span.from && !span.flip))

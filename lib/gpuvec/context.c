@@ -136,6 +136,11 @@ gpuvec_mailbox *gpuvec_private_mailbox(gpuvec_context *ctx, uint64_t *ticket)
     return &ctx->inbox->mailbox;
 }
 
+const gpuvec_mailbox *gpuvec_private_mailbox_of(const gpuvec_context *ctx, uint64_t ticket)
+{
+    return ticket && ticket == ctx->last_ticket ? &ctx->inbox->mailbox : NULL;
+}
+
 gpuvec_status gpuvec_private_await(gpuvec_context *ctx, uint64_t ticket)
 {
     const gpuvec_status status = ctx->backend->wait(ctx, ticket);

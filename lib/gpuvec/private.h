@@ -75,6 +75,9 @@ typedef struct gpuvec_mailbox {
 
 /* Gives the mailbox and a ticket that was never used before. */
 GPUVEC_API gpuvec_mailbox *gpuvec_private_mailbox(gpuvec_context *ctx, uint64_t *ticket);
+/* The mailbox again, or NULL if the ticket is 0 or later work may have overwritten its words. */
+GPUVEC_API const gpuvec_mailbox *gpuvec_private_mailbox_of(const gpuvec_context *ctx,
+                                                           uint64_t ticket);
 /* Waits for that ticket, or for the stream to drain. Reports what gpuvec_context_sync would. */
 GPUVEC_API gpuvec_status gpuvec_private_await(gpuvec_context *ctx, uint64_t ticket);
 

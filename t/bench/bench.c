@@ -9,7 +9,8 @@
 #include <time.h>
 
 enum {
-    UNCOUNTED_RUNS = 2
+    UNCOUNTED_RUNS = 2,
+    UNCOUNTED_MICROSECONDS = 20000 /* for the clocks to rise after a pause */
 };
 
 static char **selections;
@@ -133,10 +134,11 @@ static double time_once(bench_step_fn *prepare, bench_step_fn *run, void *user)
 double bench_median(size_t runs, bench_step_fn *prepare, bench_step_fn *run, void *user)
 {
     double *times = calloc(runs, sizeof *times);
+    const double start = bench_now();
 
     if (!times)
         bench_die("out of memory");
-    for (size_t i = 0; i < UNCOUNTED_RUNS; i++)
+    for (size_t i = 0; i < UNCOUNTED_RUNS || bench_now() - start < UNCOUNTED_MICROSECONDS; i++)
         time_once(prepare, run, user);
     for (size_t i = 0; i < runs; i++)
         times[i] = time_once(prepare, run, user);

@@ -20,31 +20,23 @@ constexpr uint64_t count_bits = count_is_own - 1;
 // tile.
 GVEC_STEP int64_t look_back(const volatile uint64_t *counts, int64_t tile)
 {
-    constexpr int32_t loads_in_flight = 4;
+    // Reading more entries at once, or more often, slows down the tiles that write them.
+    constexpr uint32_t nanoseconds_between_looks = 100;
     const uint32_t lane = threadIdx.x % warp_threads;
     uint64_t sum = 0;
+    uint32_t totals = 0;
 
-    for (bool found = false; !found; tile -= loads_in_flight * warp_threads) {
-        const int64_t nearest = tile - 1 - lane;
-        uint64_t entry[loads_in_flight];
+    for (int64_t other = tile - 1 - lane; !totals; other -= warp_threads) {
+        uint64_t entry = other < 0 ? count_is_total : counts[other];
 
-        GVEC_EACH (i, loads_in_flight)
-            entry[i] =
-                nearest >= i * warp_threads ? counts[nearest - i * warp_threads] : count_is_total;
-        GVEC_EACH (i, loads_in_flight) {
-            // cppcheck-suppress oppositeInnerCondition ; an earlier turn of this loop sets it
-            if (found)
-                continue;
-            while (__any_sync(whole_warp, entry[i] == 0))
-                if (entry[i] == 0)
-                    entry[i] = counts[nearest - i * warp_threads];
-
-            const uint32_t totals = __ballot_sync(whole_warp, entry[i] >= count_is_total);
-
-            if (!(totals & ((1U << lane) - 1)))
-                sum += entry[i] & count_bits;
-            found = totals != 0;
+        while (__any_sync(whole_warp, entry == 0)) {
+            __nanosleep(nanoseconds_between_looks);
+            if (entry == 0)
+                entry = counts[other];
         }
+        totals = __ballot_sync(whole_warp, entry >= count_is_total);
+        if (!(totals & ((1U << lane) - 1)))
+            sum += entry & count_bits;
     }
     GVEC_EACH (level, 5)
         sum += __shfl_xor_sync(whole_warp, sum, 1 << level);
@@ -58,8 +50,6 @@ GVEC_STEP void number_runs(volatile uint64_t *counts, int64_t tile, uint32_t run
     // A tile with no start needs no number, but a few take one, to keep the others' search short.
     constexpr int64_t totals_at_least_every = 32;
 
-    if (threadIdx.x == 0)
-        counts[tile] = count_is_own | runs;
     if (runs == 0 && tile % totals_at_least_every)
         return;
 
@@ -79,6 +69,8 @@ GVEC_STEP uint32_t find_starts(const Fold &fold, const lanes &keys, fold_storage
     gvec_word previous = __shfl_up_sync(whole_warp, keys.item[GVEC_ITEMS - 1], 1);
     uint32_t starts = 0;
 
+    if (threadIdx.x == 0)
+        shared.tally = 0;
     if (threadIdx.x % warp_threads == warp_threads - 1)
         shared.warp_keys[warp] = keys.item[GVEC_ITEMS - 1];
     __syncthreads();
@@ -91,9 +83,11 @@ GVEC_STEP uint32_t find_starts(const Fold &fold, const lanes &keys, fold_storage
     return starts;
 }
 
-// Counts the starts before this thread's, and in the whole tile. It holds a barrier.
-GVEC_STEP uint32_t rank_starts(uint32_t starts, fold_storage &shared, uint32_t &runs)
+// Counts the starts before this thread's in its warp. Later tiles wait for the tile's count, so the
+// last warp to get here publishes it at once.
+GVEC_STEP uint32_t count_starts(uint32_t starts, volatile uint64_t &entry, fold_storage &shared)
 {
+    constexpr uint32_t one_warp = 1 << 16;
     const uint32_t lane = threadIdx.x % warp_threads;
     uint32_t rank = __popc(starts);
 
@@ -102,14 +96,12 @@ GVEC_STEP uint32_t rank_starts(uint32_t starts, fold_storage &shared, uint32_t &
 
         rank += lane >= 1U << level ? before : 0;
     }
-    if (lane == warp_threads - 1)
+    if (lane == warp_threads - 1) {
+        const uint32_t tally = atomicAdd(&shared.tally, one_warp + rank) + rank;
+
+        if (tally / one_warp == fold_warps - 1)
+            entry = count_is_own | tally % one_warp;
         shared.warp_starts[threadIdx.x / warp_threads] = rank;
-    __syncthreads();
-    runs = 0;
-    GVEC_EACH (warp, fold_warps) {
-        rank +=
-            warp < static_cast<int32_t>(threadIdx.x / warp_threads) ? shared.warp_starts[warp] : 0;
-        runs += shared.warp_starts[warp];
     }
     return rank - __popc(starts);
 }
@@ -131,52 +123,45 @@ GVEC_STEP void fold_keyed_tile(Fold &fold, int64_t tile, volatile uint64_t *coun
 
     const uint32_t starts = (find_starts(fold, keys, shared) & present) | (tile ? 0 : first_item);
     const uint32_t breaks = starts | first_item;
+    uint32_t place = count_starts(starts, counts[tile], shared);
     const segmented_scan scan(fold, values, breaks, shared);
-    uint32_t runs;
-    const uint32_t rank = rank_starts(starts, shared, runs);
+    uint32_t runs = 0;
 
+    __syncthreads();
+    GVEC_EACH (warp, fold_warps) {
+        place +=
+            warp < static_cast<int32_t>(threadIdx.x / warp_threads) ? shared.warp_starts[warp] : 0;
+        runs += shared.warp_starts[warp];
+    }
+
+    gvec_word folded = scan.carry(fold, shared);
+
+    // A run's key is staged with the fold of what comes before it.
+    GVEC_EACH (i, GVEC_ITEMS) {
+        if (starts >> i & 1)
+            shared.run(place++) = {keys.item[i], folded};
+        if (present >> i & 1)
+            folded = breaks >> i & 1 ? values.item[i] : fold.combine(folded, values.item[i]);
+    }
+    if (items_between(end - 1, end))
+        shared.run(place).before = folded;
     if (threadIdx.x < warp_threads)
         number_runs(counts, tile, runs, shared);
-
-    // Keys and values take turns in the staging area, unless they fit side by side.
-    const bool take_turns = 2 * runs >= fold_span;
-    const uint32_t first_value = take_turns ? 0 : runs;
-    const auto stage_values = [&] {
-        gvec_word folded = scan.carry(fold, shared);
-        uint32_t place = first_value + rank;
-
-        GVEC_EACH (i, GVEC_ITEMS) {
-            if (starts >> i & 1)
-                shared[place++] = folded;
-            if (present >> i & 1)
-                folded = breaks >> i & 1 ? values.item[i] : fold.combine(folded, values.item[i]);
-        }
-        if (items_between(end - 1, end))
-            shared[place] = folded;
-    };
-    uint32_t place = rank;
-
-    GVEC_EACH (i, GVEC_ITEMS)
-        if (starts >> i & 1)
-            shared[place++] = keys.item[i];
-    if (!take_turns)
-        stage_values();
     __syncthreads();
 
     const int64_t position = runs ? shared.bounds[0] : 0;
 
-    for (uint32_t run = threadIdx.x; run < runs; run += fold_threads)
+#pragma unroll 2
+    for (uint32_t run = threadIdx.x; run < runs; run += fold_threads) {
+        const staged_run staged = shared.run(run);
+
         gvec_fold_write(fold.words, GVEC_FOLD_KEYS, fold.form().key_size, position + run,
-                        fold.convert_key(shared[run], 0));
-    if (take_turns) {
-        __syncthreads();
-        stage_values();
-        __syncthreads();
+                        fold.convert_key(staged.key, 0));
+        if (run)
+            write_value(fold, position + run - 1, staged.before);
     }
-    for (uint32_t run = threadIdx.x; run + 1 < runs; run += fold_threads)
-        write_value(fold, position + run, shared[first_value + run + 1]);
     if (first_item)
-        stretch = {shared[first_value], shared[first_value + runs], position + runs - 1,
+        stretch = {shared.run(0).before, shared.run(runs).before, position + runs - 1,
                    (starts & 1 ? 0U : GVEC_HAS_LEAD) |
                        (runs ? GVEC_HAS_START | GVEC_HAS_TRAIL : 0U)};
 }

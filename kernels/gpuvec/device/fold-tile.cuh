@@ -40,19 +40,32 @@ GVEC_INLINE fold_layout fold_layout_of(const gvec_word *words, gvec_fold_form fo
             run_counts, run_counts + tiles * sizeof(uint64_t)};
 }
 
+struct alignas(16) staged_run {
+    gvec_word key;
+    gvec_word before;
+};
+
 struct fold_storage {
-    gvec_word staged[fold_span];
+    union {
+        gvec_word staged[fold_span];
+        staged_run runs[fold_span];
+    };
     gvec_word warp_values[fold_warps];
     gvec_word warp_keys[fold_warps];
     uint32_t warp_breaks[fold_warps];
-    uint32_t warp_starts[fold_warps];
+    alignas(16) uint32_t warp_starts[fold_warps];
     uint32_t starts[fold_span / 32];
     int64_t bounds[2];
+    uint32_t tally;
 
     // Threads write eight neighbours each, which would otherwise meet in the same banks.
     GVEC_STEP gvec_word &operator[](uint32_t i)
     {
         return staged[i ^ (i >> 4 & 7)];
+    }
+    GVEC_STEP staged_run &run(uint32_t i)
+    {
+        return runs[i ^ (i >> 3 & 7)];
     }
 };
 
@@ -68,7 +81,19 @@ GVEC_STEP uint32_t items_between(int32_t first, int32_t end)
 template <class Fold>
 GVEC_STEP void evaluate(Fold &fold, int64_t base, uint32_t present, lanes &values, lanes &keys)
 {
-    const cursor at = {0, base + threadIdx.x * GVEC_ITEMS, 0, 0, GVEC_QUAD, 1, present};
+    // A tile that waits for earlier ones has no loads in flight, so it prefetches a later one.
+    constexpr int32_t ahead = 128 * fold_tile;
+    const bool goes_on =
+        base + ahead + fold_span <= static_cast<int64_t>(fold.words[GVEC_FOLD_ITEMS]);
+    const cursor at = {0,
+                       base + threadIdx.x * GVEC_ITEMS,
+                       0,
+                       0,
+                       GVEC_QUAD,
+                       1,
+                       present,
+                       false,
+                       goes_on ? ahead : 0};
 
     values = keys = splat(0);
     if (Fold::specialised && present == all_items)

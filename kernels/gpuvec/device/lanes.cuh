@@ -32,6 +32,8 @@ struct cursor {
     int32_t quad_columns;
     int32_t item_columns; // from one item of a quad to the next
     uint32_t present;     // a bit for each item that lies inside the space
+    bool in_pairs;        // the warp has all its items, and odd lanes continue the even ones' rows
+    int32_t ahead;        // if not 0, packed loads also start to fetch this many columns further on
 
     GVEC_STEP int32_t rows_to(int32_t i) const
     {

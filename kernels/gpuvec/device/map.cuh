@@ -45,7 +45,9 @@ GVEC_STEP cursor cursor_in_tile(gvec_code code, int64_t row, int64_t column, int
             down ? GVEC_LANES >> code.width_log2 : 0,
             down ? 0 : GVEC_QUAD * width,
             code.striped ? width : 1,
-            all_items};
+            all_items,
+            code.width_log2 > 0,
+            0};
 }
 
 GVEC_STEP uint32_t items_inside(const cursor &at, const gvec_geometry &geometry)
@@ -65,6 +67,8 @@ template <bool Specialised, class Piece>
 GVEC_STEP void run_block(const gvec_word *words, gvec_code code, const block_place &block,
                          Piece &piece)
 {
+    constexpr uint32_t most_in_short_code = 8;
+    constexpr int32_t tiles_at_once = 4;
     const gvec_geometry &geometry = block.geometry;
     const bool down = code.walk == GVEC_WALK_COLUMNS;
     const int32_t tile_rows = (GVEC_LANES >> code.width_log2) * (down ? GVEC_STEPS_AT_ONCE : 1);
@@ -73,22 +77,39 @@ GVEC_STEP void run_block(const gvec_word *words, gvec_code code, const block_pla
     int64_t column = block.across * gvec_block_columns(&geometry);
     int64_t tiles = geometry.steps / GVEC_STEPS_AT_ONCE;
 
+    const auto fit = [&](int32_t count) {
+        return row + tile_rows <= geometry.rows &&
+               column + count * tile_columns <= geometry.columns;
+    };
+    const auto advance = [&] {
+        row += down ? tile_rows : 0;
+        column += down ? 0 : tile_columns;
+        tiles--;
+    };
+
+    // A short whole reduction takes several tiles a turn, to have more loads in flight.
+    if (Specialised && code.walk == GVEC_WALK_WHOLE && code.count <= most_in_short_code) {
 #pragma unroll 1
-    do {
-        const bool whole =
-            row + tile_rows <= geometry.rows && column + tile_columns <= geometry.columns;
+        while (tiles >= tiles_at_once && fit(tiles_at_once)) {
+            GVEC_EACH (tile, tiles_at_once) {
+                piece.run(words, cursor_in_tile(code, row, column, geometry.columns));
+                advance();
+            }
+        }
+    }
+#pragma unroll 1
+    for (; tiles && row < geometry.rows && column < geometry.columns; advance()) {
         cursor at = cursor_in_tile(code, row, column, geometry.columns);
 
-        if (Specialised && whole) {
+        if (Specialised && fit(1)) {
             piece.run(words, at);
         } else {
-            if (!whole)
+            at.in_pairs = !Specialised && at.in_pairs && fit(1);
+            if (!fit(1))
                 at.present = items_inside(at, geometry);
             piece.run(words, at);
         }
-        row += down ? tile_rows : 0;
-        column += down ? 0 : tile_columns;
-    } while (--tiles && row < geometry.rows && column < geometry.columns);
+    }
     piece.end(words, block);
 }
 

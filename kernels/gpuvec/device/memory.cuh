@@ -82,6 +82,8 @@ GVEC_STEP lanes load_as(const gvec_word *words, gvec_instruction in, const curso
     Bits bits[GVEC_ITEMS];
     lanes result;
 
+    if (at.ahead && in.layout >= GVEC_LAYOUT_PACKED)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(from[0] + at.ahead * sizeof(Bits)));
     if (moves_packets(in, at)) {
         GVEC_EACH (part, GVEC_ITEMS / count) {
             const packet<Bits> loaded = memory_at<const packet<Bits>>(from[part * count]);
@@ -103,6 +105,24 @@ GVEC_STEP lanes load(const gvec_word *words, gvec_instruction in, const cursor &
     GVEC_RETURN_BY_SIZE(in, load_as, words, in, at);
 }
 
+// A quad of 8-byte elements takes two stores. Neighbouring lanes trade halves, so that each store
+// fills whole sectors of memory.
+GVEC_STEP void store_in_pairs(gvec_word address, const gvec_word *quad)
+{
+    const bool odd = threadIdx.x & 1;
+    packet<uint64_t> first, second;
+
+    GVEC_EACH (i, 2) {
+        const gvec_word traded = __shfl_xor_sync(whole_warp, odd ? quad[i] : quad[2 + i], 1);
+
+        first.item[i] = odd ? traded : quad[i];
+        second.item[i] = odd ? quad[2 + i] : traded;
+    }
+    address -= odd ? sizeof first : 0;
+    memory_at<packet<uint64_t>>(address) = first;
+    memory_at<packet<uint64_t>>(address + 2 * sizeof first) = second;
+}
+
 template <class Bits>
 GVEC_STEP void store_as(const gvec_word *words, gvec_instruction in, const cursor &at,
                         const lanes &value)
@@ -110,7 +130,10 @@ GVEC_STEP void store_as(const gvec_word *words, gvec_instruction in, const curso
     constexpr int32_t count = packet<Bits>::count;
     const places to = places_of(words, in, at, sizeof(Bits), in.layout);
 
-    if (moves_packets(in, at)) {
+    if (sizeof(Bits) == 8 && at.in_pairs && moves_packets(in, at)) {
+        GVEC_EACH (quad, GVEC_STEPS_AT_ONCE)
+            store_in_pairs(to[quad * GVEC_QUAD], value.item + quad * GVEC_QUAD);
+    } else if (moves_packets(in, at)) {
         GVEC_EACH (part, GVEC_ITEMS / count) {
             packet<Bits> stored;
 

@@ -130,6 +130,17 @@ GVEC_STEP void write_column_results(const gvec_word *words, gvec_instruction in,
             gvec_write_line_result(words, in, column + i, block.down, sum.cell[i]);
 }
 
+GVEC_STEP void write_block_result(const gvec_word *words, gvec_instruction in,
+                                  const block_place &block, gvec_partial result)
+{
+    gvec_word *kept =
+        gvec_block_result(words, in, block.down * block.geometry.blocks_across + block.across);
+
+    kept[0] = result.value;
+    if (in.type == GVEC_ARGMIN)
+        kept[1] = result.index;
+}
+
 GVEC_STEP void write_results(const gvec_word *words, gvec_instruction in, const block_place &block,
                              const accumulator &sum)
 {
@@ -151,19 +162,13 @@ GVEC_STEP void write_results(const gvec_word *words, gvec_instruction in, const 
             gvec_write_line_result(words, in, row, block.across, result.value);
         return;
     }
-
-    gvec_word *kept =
-        gvec_block_result(words, in, block.down * geometry.blocks_across + block.across);
-
-    kept[0] = result.value;
-    if (in.type == GVEC_ARGMIN)
-        kept[1] = result.index;
+    write_block_result(words, in, block, result);
 }
 
 // The whole block folds the results that a whole reduction's blocks left.
 GVEC_STEP lanes finish(const gvec_word *words, gvec_instruction in, const cursor &)
 {
-    constexpr int32_t loads_in_flight = 8;
+    constexpr int32_t loads_in_flight = 16;
     const int64_t count = static_cast<int64_t>(words[in.c + GVEC_AT_COUNT]);
     gvec_partial mine = gvec_identity(in.type);
 

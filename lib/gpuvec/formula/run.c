@@ -90,7 +90,8 @@ static void fill_blanks(const gpuvec_context *ctx, const gvec_plan *plan, const 
 
 static gpuvec_status run_passes(gpuvec_context *ctx, const gvec_plan *plan)
 {
-    const uint64_t ticket = plan->signals ? ++ctx->last_ticket : 0;
+    /* Even a plan that does not signal may write the mailbox, and so outdates earlier tickets. */
+    const uint64_t next_ticket = ++ctx->last_ticket, ticket = plan->signals ? next_ticket : 0;
     gpuvec_status status = GPUVEC_OK;
 
     if (ticket)

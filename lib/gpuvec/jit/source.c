@@ -12,6 +12,16 @@
 #include "gpuvec/formula/graph.h"
 #include "gpuvec/jit/embedded.h"
 
+/* The blocks that a multiprocessor is asked to hold at once. With few, the compiler spends
+ * registers on loads in flight; many hide a fold's waits, and leave registers enough for a short
+ * one. */
+enum {
+    ANY_BLOCKS = 0,
+    FEW_BLOCKS = 2,
+    MANY_BLOCKS = 5,
+    MOST_IN_SHORT_FOLD = 16
+};
+
 typedef struct operand_text {
     char text[48];
 } operand_text;
@@ -127,7 +137,13 @@ static void write_piece(writer *code, uint32_t word)
     write_body(code, encoded, false);
     fputs("}\nSTEP void end(const gvec_word *words, const gvec::block_place &block) {\n",
           code->out);
-    write_accumulators(code, encoded, "WRITE_RESULTS");
+    if (gvec_decode_code(encoded).walk == GVEC_WALK_WHOLE) {
+        write_accumulators(code, encoded, "FOLD_WARPS");
+        fputs("__syncthreads();\n", code->out);
+        write_accumulators(code, encoded, "JOIN_WARPS");
+    } else {
+        write_accumulators(code, encoded, "WRITE_RESULTS");
+    }
     fputs("}\n};\n", code->out);
 }
 
@@ -135,12 +151,15 @@ static void write_map(writer *code, const gvec_pass *pass)
 {
     const gvec_word epilogue = code->words[GVEC_MAP_EPILOGUE];
     const uint32_t end = GVEC_MAP_PIECES + pass->piece_count * GVEC_PIECE_WORDS;
+    bool reduces = false;
 
-    for (uint32_t word = GVEC_MAP_PIECES; word < end; word += GVEC_PIECE_WORDS)
+    for (uint32_t word = GVEC_MAP_PIECES; word < end; word += GVEC_PIECE_WORDS) {
         write_piece(code, word + GVEC_PIECE_CODE);
+        reduces |= gvec_decode_code(code->words[word + GVEC_PIECE_CODE]).walk == GVEC_WALK_WHOLE;
+    }
     if (epilogue)
         write_piece(code, GVEC_MAP_EPILOGUE);
-    fputs("MAP_KERNEL {\n", code->out);
+    fprintf(code->out, "MAP_KERNEL(%d) {\n", reduces ? FEW_BLOCKS : ANY_BLOCKS);
     for (uint32_t word = GVEC_MAP_PIECES; word < end; word += GVEC_PIECE_WORDS) {
         const bool last = word + GVEC_PIECE_WORDS == end;
 
@@ -155,7 +174,7 @@ static void write_map(writer *code, const gvec_pass *pass)
     fputs("}\n", code->out);
 }
 
-static void write_fold(writer *code)
+static void write_fold(writer *code, uint32_t instructions)
 {
     static const char *const operators[] = {"combine", "equal", "convert_value", "convert_key"};
 
@@ -171,7 +190,8 @@ static void write_fold(writer *code)
                 operators[i], encoded ? "" : "return v0;\n");
         write_body(code, encoded, true);
     }
-    fputs("}\n};\nFOLD_KERNEL\n", code->out);
+    fprintf(code->out, "}\n};\nFOLD_KERNEL(%d)\n",
+            instructions <= MOST_IN_SHORT_FOLD ? MANY_BLOCKS : ANY_BLOCKS);
 }
 
 char *gvec_kernel_source(const gvec_pass *pass)
@@ -186,7 +206,7 @@ char *gvec_kernel_source(const gvec_pass *pass)
     for (size_t i = 0; i < sizeof gvec_embedded_lines / sizeof gvec_embedded_lines[0]; i++)
         fputs(gvec_embedded_lines[i], code.out);
     if (pass->kind == GVEC_PASS_FOLD)
-        write_fold(&code);
+        write_fold(&code, pass->word_count - pass->data_words);
     else
         write_map(&code, pass);
 

@@ -76,7 +76,7 @@ GVEC_INLINE int64_t gvec_blocks(const gvec_geometry *geometry)
 /* Enough blocks to fill a GPU, and few enough that folding their results costs nothing. */
 GVEC_INLINE int64_t gvec_tiles_per_block(int64_t tiles, gvec_walk walk)
 {
-    const int64_t most_blocks = walk == GVEC_WALK_COLUMNS ? 2048 : 8192;
+    const int64_t most_blocks = walk == GVEC_WALK_COLUMNS ? 1024 : 8192;
     int64_t each = 1;
 
     /* A column's partial result costs as much as a row, so short columns stay in one block. */
