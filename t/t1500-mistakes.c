@@ -62,6 +62,8 @@ static void bad_names(gpuvec_context *ctx)
         {XY, "let t = x; let t = y; y = t", FORMULA, "'t'"},
         {XY, "let x = y; y = x", FORMULA, "'x'"},
         {XY, "let t = x; t = y", FORMULA, "'t'"},
+        {XY "; i: i32 1 0", "let M = matrix(y[i], 2); M = 1", FORMULA, "1:26: 'M' holds gathered"},
+        {XY "; z: lazy x + 1", "let M = matrix(z, 2); M = 1", GPUVEC_ERROR_ARGUMENT, "'z' is lazy"},
         {XY, "y = t; let t = x", FORMULA, "'t'"},
         {XY "; k: number i32 1", "k = sum(x)", FORMULA, "'k'"},
         {XY "; r: result f64 1", "y = x * r", FORMULA, "'r'"},

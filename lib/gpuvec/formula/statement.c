@@ -102,6 +102,11 @@ typedef struct target {
     const char *name;
 } target;
 
+static bool is_scatter(const gvec_node *place)
+{
+    return place->is.form == GVEC_NODE_LOAD && place->is.operands[0];
+}
+
 static gvec_term *find_target(gvec_planner *planner, gvec_term *term, target *found)
 {
     const gvec_formula *formula = planner->scope.formula;
@@ -118,7 +123,18 @@ static gvec_term *find_target(gvec_planner *planner, gvec_term *term, target *fo
                          "'%s' is a temporary, and cannot be assigned; define another with let",
                          formula->temporaries[term->index].text);
         found->alias = definition_of(planner, term);
-        return find_target(planner, found->alias->value, found);
+
+        gvec_term *place = find_target(planner, found->alias->value, found);
+
+        /* The indices may have changed since the let, which kept only what they gathered. */
+        if (is_scatter(gvec_lower(planner, place).node)) {
+            planner->position = term->position;
+            gvec_mistake(planner, GPUVEC_ERROR_FORMULA,
+                         "'%s' holds gathered elements, and cannot be assigned; write the indices "
+                         "in the target",
+                         formula->temporaries[term->index].text);
+        }
+        return place;
     }
     if (term->form != GVEC_TERM_INDEX && term->form != GVEC_TERM_SLICE && !is_matrix_call(term))
         gvec_mistake(planner, GPUVEC_ERROR_FORMULA,
@@ -283,7 +299,7 @@ static void assign(gvec_planner *planner, const gvec_statement *statement)
         value.node = gvec_guard(planner, value.node, condition.node, place.shape);
         place.node = gvec_guard(planner, place.node, condition.node, place.shape);
     }
-    if (input->vector && place.node->is.operands[0]) {
+    if (input->vector && is_scatter(place.node)) {
         scatter(planner, statement->update, place, value);
     } else {
         value = gvec_coerce(
