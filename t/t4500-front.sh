@@ -14,6 +14,10 @@ agrees() {
         sort sparse.cells | cmp dense.cells -
 }
 
+shows_usage() {
+    ! "$front" "$@" 2>"$tap_scratch/error" && grep usage "$tap_scratch/error"
+}
+
 refuses() {
     words=$1
     shift
@@ -26,7 +30,8 @@ if [ "${GPUVEC_TEST_REQUIRE_GPU-}" != 1 ] && [ ! -x "$front" ]; then
     tap_done
 fi
 
-tap_check 'a bad number of steps is refused' refuses usage 10x
+# A GPU checker would object that the program ends before its first CUDA call.
+tap_check 'a bad number of steps is refused' shows_usage 10x
 if [ "${GPUVEC_TEST_REQUIRE_GPU-}" != 1 ] && "$front" 1 2>&1 | grep -q 'needs a GPU'; then
     tap_skip 'the front agrees with a dense grid' 'no GPU'
     tap_done
