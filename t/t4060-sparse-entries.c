@@ -200,7 +200,7 @@ static void many_late_columns(gpuvec_context *ctx)
 {
     gpusparse_map *map = three_entries(ctx);
     gpuvec_vector *values[101] = {0};
-    char name[16];
+    char name[32];
 
     for (int i = 1; i <= 100; i++) {
         snprintf(name, sizeof name, "column %d", i);
