@@ -112,7 +112,7 @@ static void nesting_on_a_thread(gpuvec_context *ctx)
 static void the_number_of_arguments(gpuvec_context *ctx)
 {
     static gpuvec_arg args[MOST_ARGUMENTS + 1];
-    static char names[MOST_ARGUMENTS + 1][8];
+    static char names[MOST_ARGUMENTS + 1][16];
     gpuvec_vector *total = tap_vector(ctx, GPUVEC_I64, 1, NULL);
     char *text;
     size_t size;
