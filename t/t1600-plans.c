@@ -60,6 +60,27 @@ static void formulas_take_as_few_passes_as_their_meaning_allows(gpuvec_context *
         check_passes(ctx, in_two[i], 2);
 }
 
+/* Such a reduction gets a piece of the pass to itself, which later statements must respect. */
+static void a_long_reduction_beside_unrelated_statements(gpuvec_context *ctx)
+{
+#define UNRELATED                                                                                  \
+    "y = x + 1; y = y * y + x; y = y * y + x; y = y * y - x; y = y * y - x; y = y * y + x;"        \
+    "y = y * y - x; let joined = concat(z, z); total = sum(joined + 1);"
+    const size_t n = 70001;
+    gpuvec_vector *x = tap_vector(ctx, GPUVEC_I32, n, NULL);
+    gpuvec_vector *y = tap_vector(ctx, GPUVEC_I32, n, NULL);
+    gpuvec_vector *z = tap_vector(ctx, GPUVEC_I32, n, NULL);
+    int64_t total = 0, after = 0;
+    const gpuvec_arg args[] = {GPUVEC_ARG(x), GPUVEC_ARG(y), GPUVEC_ARG(z), GPUVEC_ARG(&total)};
+    const char *report = "";
+
+    CHECK_OK(ctx, gpuvec_explain(ctx, UNRELATED, args, 4, &report));
+    CHECK_INT(strtoul(report, NULL, 10), 1);
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, UNRELATED "z = 3 * y; after = sum(z)", x, y, z, &total, &after));
+    CHECK_INT(total, 2 * n);
+    CHECK_INT(after, 3 * n);
+}
+
 /* Whether the first line with that label, from start on, holds the name. */
 static bool lists(const char *start, const char *label, const char *name)
 {
@@ -188,6 +209,8 @@ int main(void)
     static const tap_case cases[] = {
         {"formulas take as few passes as their meaning allows",
          formulas_take_as_few_passes_as_their_meaning_allows, TAP_EVERYWHERE},
+        {"a long reduction beside unrelated statements",
+         a_long_reduction_beside_unrelated_statements, TAP_EVERYWHERE},
         {"explain lists reads, writes and causes, and runs nothing",
          explain_lists_reads_writes_and_causes_and_runs_nothing, TAP_EVERYWHERE},
         {"a steady loop allocates nothing", a_steady_loop_allocates_nothing, TAP_EVERYWHERE},

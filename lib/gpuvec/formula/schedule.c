@@ -14,6 +14,11 @@ enum {
     OPEN_LAUNCHES = 8
 };
 
+enum {
+    LARGE_PIECE_NODES = 20,
+    LONG_SPACE = 1 << 16
+};
+
 typedef struct touch {
     const gvec_node *node;
     gvec_shape space;
@@ -223,6 +228,23 @@ static gvec_piece *add_piece(gvec_planner *planner, gvec_piece **link, gvec_shap
     return *link;
 }
 
+/*
+ * A long reduction that shares nothing with a large piece would only crowd a GPU's registers there.
+ * A let's snapshot is kept out too, or what reads the let would seem to share its nodes.
+ */
+static bool would_crowd(const candidate *pending, const gvec_piece *piece)
+{
+    const bool stays_apart = pending->effect.walk == GVEC_WALK_WHOLE || pending->effect.dormant;
+
+    if (!stays_apart || pending->space.columns < LONG_SPACE || piece->walk != GVEC_WALK_MAP ||
+        piece->nodes < LARGE_PIECE_NODES)
+        return false;
+    for (size_t i = 0; i < pending->node_count; i++)
+        if (pending->nodes[i]->counted_in == piece->id)
+            return false;
+    return true;
+}
+
 static gvec_piece *find_piece(gvec_planner *planner, const candidate *pending, uint32_t step)
 {
     gvec_launch *launch = planner->launches[step / 2];
@@ -233,7 +255,7 @@ static gvec_piece *find_piece(gvec_planner *planner, const candidate *pending, u
                                        gvec_same_shape(pending->space, (gvec_shape){1, 1}))))
         return NULL;
     for (; *link; link = &(*link)->next)
-        if (can_join(planner, pending, launch, *link))
+        if (!would_crowd(pending, *link) && can_join(planner, pending, launch, *link))
             return *link;
     if ((step % 2 && launch->epilogue) || !can_join(planner, pending, launch, &fresh))
         return NULL;

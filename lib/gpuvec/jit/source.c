@@ -12,13 +12,15 @@
 #include "gpuvec/formula/graph.h"
 #include "gpuvec/jit/embedded.h"
 
-/* The blocks that a multiprocessor is asked to hold at once. With few, the compiler spends
- * registers on loads in flight; many hide a fold's waits, and leave registers enough for a short
- * one. */
+/*
+ * The blocks that a multiprocessor is asked to hold at once. Given a number, the compiler spends
+ * the registers that it leaves on loads in flight. Long code would run out of them.
+ */
 enum {
     ANY_BLOCKS = 0,
-    FEW_BLOCKS = 2,
-    MANY_BLOCKS = 5,
+    SHORT_REDUCTION_BLOCKS = 4,
+    SHORT_FOLD_BLOCKS = 5,
+    MOST_IN_SHORT_PIECE = 48,
     MOST_IN_SHORT_FOLD = 16
 };
 
@@ -151,15 +153,20 @@ static void write_map(writer *code, const gvec_pass *pass)
 {
     const gvec_word epilogue = code->words[GVEC_MAP_EPILOGUE];
     const uint32_t end = GVEC_MAP_PIECES + pass->piece_count * GVEC_PIECE_WORDS;
+    uint32_t longest = 0;
     bool reduces = false;
 
     for (uint32_t word = GVEC_MAP_PIECES; word < end; word += GVEC_PIECE_WORDS) {
+        const gvec_code piece = gvec_decode_code(code->words[word + GVEC_PIECE_CODE]);
+
         write_piece(code, word + GVEC_PIECE_CODE);
-        reduces |= gvec_decode_code(code->words[word + GVEC_PIECE_CODE]).walk == GVEC_WALK_WHOLE;
+        longest = gvec_max_u32(longest, piece.count);
+        reduces |= piece.walk == GVEC_WALK_WHOLE;
     }
     if (epilogue)
         write_piece(code, GVEC_MAP_EPILOGUE);
-    fprintf(code->out, "MAP_KERNEL(%d) {\n", reduces ? FEW_BLOCKS : ANY_BLOCKS);
+    fprintf(code->out, "MAP_KERNEL(%d) {\n",
+            reduces && longest <= MOST_IN_SHORT_PIECE ? SHORT_REDUCTION_BLOCKS : ANY_BLOCKS);
     for (uint32_t word = GVEC_MAP_PIECES; word < end; word += GVEC_PIECE_WORDS) {
         const bool last = word + GVEC_PIECE_WORDS == end;
 
@@ -191,7 +198,7 @@ static void write_fold(writer *code, uint32_t instructions)
         write_body(code, encoded, true);
     }
     fprintf(code->out, "}\n};\nFOLD_KERNEL(%d)\n",
-            instructions <= MOST_IN_SHORT_FOLD ? MANY_BLOCKS : ANY_BLOCKS);
+            instructions <= MOST_IN_SHORT_FOLD ? SHORT_FOLD_BLOCKS : ANY_BLOCKS);
 }
 
 char *gvec_kernel_source(const gvec_pass *pass)

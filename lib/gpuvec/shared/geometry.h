@@ -83,7 +83,7 @@ GVEC_INLINE int64_t gvec_tiles_per_block(int64_t tiles, gvec_walk walk)
     if (walk == GVEC_WALK_COLUMNS || walk == GVEC_WALK_ROWS)
         each = 8;
     while (walk != GVEC_WALK_MAP &&
-           (each * most_blocks < tiles || (each < 1024 && each * each * 1024 < tiles)))
+           (each * most_blocks < tiles || (each < 8 && each * 512 < tiles)))
         each *= 2;
     return each;
 }

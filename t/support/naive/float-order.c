@@ -65,7 +65,7 @@ static size_t chunk_length(size_t count)
     const size_t tiles = (count + TILE - 1) / TILE;
     size_t t = 1;
 
-    while (t * t * 1024 < tiles || t * 8192 < tiles)
+    while ((t < 8 && t * 512 < tiles) || t * 8192 < tiles)
         t *= 2;
     return t * TILE;
 }
