@@ -70,10 +70,13 @@ gpuvec_sources = \
 if HOST_X86_64
 gpuvec_sources += lib/gpuvec/cpu/loops-avx2.c lib/gpuvec/cpu/loops-avx512.c
 endif
+kernels/gpuvec/bytecode-flat.lo: file_flags = $(CUDA_JUMP_TABLES)
 lib/gpuvec/cpu/loops-%.lo: file_flags = -fopenmp-simd -fno-trapping-math -fno-strict-aliasing
 
 gpuvec_kernels = \
-	kernels/gpuvec/bytecode-fold.cu kernels/gpuvec/bytecode-map.cu kernels/gpuvec/bytecode.cuh \
+	kernels/gpuvec/bytecode-flat.cu kernels/gpuvec/bytecode-fold.cu \
+	kernels/gpuvec/bytecode-map.cu kernels/gpuvec/bytecode.cuh \
+	kernels/gpuvec/flat-tile.cuh kernels/gpuvec/interpreted-piece.cuh \
 	kernels/gpuvec/call.cuh kernels/gpuvec/element-size.cuh kernels/gpuvec/interpreter.cuh \
 	kernels/gpuvec/launch.cu kernels/gpuvec/launch.cuh kernels/gpuvec/runtime.cu \
 	kernels/gpuvec/scan.cu kernels/gpuvec/select.cu kernels/gpuvec/slots.cuh \

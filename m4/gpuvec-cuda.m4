@@ -29,6 +29,7 @@ AS_IF([test "$with_cuda" = no], [cuda_summary="no (--without-cuda)"],
 AS_IF([test $have_cuda = yes], [
     _GPUVEC_CUDA_ARCHITECTURES
     _GPUVEC_CUDA_COMPILES
+    _GPUVEC_CUDA_JUMP_TABLES
     _GPUVEC_CUDA_LIBRARIES
     AC_DEFINE([GPUVEC_WITH_CUDA], [1], [Define if the CUDA back end is built.])
     cuda_summary="$NVCC, for $cuda_architectures and PTX"
@@ -36,6 +37,7 @@ AS_IF([test $have_cuda = yes], [
 AC_DEFINE_UNQUOTED([GPUVEC_CUDA_LIBDIR], ["$CUDA_LIBDIR"],
     [Where the CUDA toolkit's libraries were at build time; empty if there was none.])
 AC_SUBST([CUDA_ARCH_FLAGS])
+AC_SUBST([CUDA_JUMP_TABLES])
 AC_SUBST([CUDA_LIBDIR])
 AC_SUBST([CUDA_LDFLAGS])
 AC_SUBST([CUDA_LIBS])
@@ -76,6 +78,13 @@ AS_IF([$NVCC -std=c++17 -forward-unknown-to-host-compiler $NVCCFLAGS -E conftest
     [AC_MSG_RESULT([yes])],
     [AC_MSG_RESULT([no])
      AC_MSG_ERROR([$NVCC cannot use CUB or the host's g++; see config.log, or use --without-cuda])])
+])
+
+dnl Unasked, nvcc turns the interpreter's switch into a tree of comparisons.
+AC_DEFUN([_GPUVEC_CUDA_JUMP_TABLES], [
+AC_MSG_CHECKING([for the option that makes $NVCC use jump tables])
+AS_IF([$NVCC --help | grep -q -e --jump-table-density], [CUDA_JUMP_TABLES=--jump-table-density=50])
+AC_MSG_RESULT([${CUDA_JUMP_TABLES:-none}])
 ])
 
 AC_DEFUN([_GPUVEC_CUDA_LIBRARIES], [

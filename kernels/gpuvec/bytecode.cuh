@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// The two bytecode kernels, which are compiled apart because each is large.
+// The bytecode kernels, which are compiled apart because each is large.
 #pragma once
 
 #include "gpuvec/shared/element.h"
@@ -18,6 +18,10 @@ struct spilled_slots {
     uint32_t block_bytes;
 };
 
+// Takes pass_words, and 64 bits that say of which pieces every step runs inline. It runs no
+// epilogue, and its slots are in shared memory.
+const void *bytecode_flat_kernel(bool has_inline_piece);
+bool runs_inline(gvec_instruction in);
 // Takes pass_words and spilled_slots.
 const void *bytecode_map_kernel();
 // Takes pass_words, fold_layout, fold_phase and spilled_slots.

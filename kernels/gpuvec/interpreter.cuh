@@ -47,13 +47,7 @@ class interpreter
                 compute(words, in, a);
             else if (in.opcode == GVEC_SELECT)
                 a = apply(SELECT(), a, operand(words, in.b), operand(words, in.c));
-            else if (in.opcode == GVEC_GATHER)
-                a = gather(words, in, at, a);
-            else if (in.opcode == GVEC_BOUND)
-                a = bound(words, in, at, a, operand(words, in.b));
-            else if (in.opcode == GVEC_COORDINATE)
-                a = coordinate(words, in, at);
-            else if (!effects(in, a))
+            else if (!address(words, in, at, a) && !effects(in, a))
                 continue;
             if (in.target)
                 slots.write(in.target, a);
@@ -66,15 +60,29 @@ class interpreter
                                                            : slots.read(source);
     }
 
-    const slot_file<Threads> slots;
-
-  private:
-    // The loop stays rolled, to keep the code small, so the items rotate through its one register.
-    static GVEC_STEP void call_on_each(uint32_t opcode, lanes &a, lanes b)
+    // Runs a step that finds or follows indices, and says if it was one.
+    GVEC_STEP bool address(const gvec_word *words, gvec_instruction in, const cursor &at,
+                           lanes &a) const
     {
+        if (in.opcode == GVEC_GATHER)
+            a = gather(words, in, at, a);
+        else if (in.opcode == GVEC_BOUND)
+            a = bound(words, in, at, a, operand(words, in.b));
+        else if (in.opcode == GVEC_COORDINATE)
+            a = coordinate(words, in, at);
+        else
+            return false;
+        return true;
+    }
+
+    // The loop stays rolled, to keep the code small, so the items rotate through its one register.
+    GVEC_STEP void call_on_each(const gvec_word *words, gvec_instruction in, lanes &a) const
+    {
+        lanes b = second_operand(words, in);
+
 #pragma unroll 1
         for (int32_t turn = 0; turn < GVEC_ITEMS; turn++) {
-            const gvec_word result = apply_any(opcode, a.item[0], b.item[0], 0);
+            const gvec_word result = apply_any(in.opcode, a.item[0], b.item[0], 0);
 
             GVEC_EACH (i, GVEC_ITEMS - 1) {
                 a.item[i] = a.item[i + 1];
@@ -82,6 +90,14 @@ class interpreter
             }
             a.item[GVEC_ITEMS - 1] = result;
         }
+    }
+
+    const slot_file<Threads> slots;
+
+  private:
+    GVEC_STEP lanes second_operand(const gvec_word *words, gvec_instruction in) const
+    {
+        return operand(words, in.b ? in.b : GVEC_FROM_WORD << GVEC_INDEX_BITS);
     }
 
     GVEC_STEP void compute(const gvec_word *words, gvec_instruction in, lanes &a) const
@@ -94,12 +110,12 @@ class interpreter
 #define GVEC_UNROLL_MATH(name, k, operands) GVEC_UNROLL_HEAVY(name, k, operands)
 #define GVEC_UNROLL(name, k, spelling, operands, result, cost, value)                              \
     GVEC_UNROLL_##cost(name, k, operands)
-        const lanes b = operand(words, in.b ? in.b : GVEC_FROM_WORD << GVEC_INDEX_BITS);
+        const lanes b = second_operand(words, in);
 
         switch (in.opcode) {
             GVEC_OPERATIONS(GVEC_UNROLL)
         default:
-            call_on_each(in.opcode, a, b);
+            call_on_each(words, in, a);
         }
     }
 };

@@ -59,6 +59,41 @@ launch_shape shape_of(const gvec_gpu &gpu, const gvec_pass &pass)
     return shape;
 }
 
+gvec_code code_of_piece(const gvec_pass &pass, uint32_t piece)
+{
+    return gvec_decode_code(
+        pass.words[GVEC_MAP_PIECES + piece * GVEC_PIECE_WORDS + GVEC_PIECE_CODE]);
+}
+
+uint64_t inline_pieces_of(const gvec_pass &pass)
+{
+    const auto is_inline = [](gvec_word word) {
+        return runs_inline(gvec_decode_instruction(word));
+    };
+    uint64_t pieces = 0;
+
+    for (uint32_t i = 0; i < std::min(pass.piece_count, 64U); i++) {
+        const gvec_code code = code_of_piece(pass, i);
+        const gvec_word *first = pass.words + code.first;
+
+        pieces |= uint64_t{std::all_of(first, first + code.count, is_inline)} << i;
+    }
+    return pieces;
+}
+
+bool suits_flat_kernel(const gvec_pass &pass, const launch_shape &shape)
+{
+    if (pass.kind != GVEC_PASS_MAP || shape.spills || shape.blocks > most_blocks)
+        return false;
+    for (uint32_t i = 0; i < pass.piece_count; i++) {
+        const gvec_code code = code_of_piece(pass, i);
+
+        if (!code.flat || (code.walk != GVEC_WALK_MAP && code.walk != GVEC_WALK_WHOLE))
+            return false;
+    }
+    return true;
+}
+
 class launcher
 {
   public:
@@ -71,7 +106,11 @@ class launcher
             grid = static_cast<uint32_t>(shape.blocks);
             return;
         }
-        kernel = pass.kind == GVEC_PASS_FOLD ? bytecode_fold_kernel() : bytecode_map_kernel();
+        is_flat = suits_flat_kernel(pass, shape);
+        inline_pieces = is_flat ? inline_pieces_of(pass) : 0;
+        kernel = pass.kind == GVEC_PASS_FOLD ? bytecode_fold_kernel()
+                 : is_flat                   ? bytecode_flat_kernel(inline_pieces != 0)
+                                             : bytecode_map_kernel();
         words = std::copy_n(pass.words, pass.word_count, padded.words) - pass.word_count;
         std::fill(words + pass.word_count, words + GVEC_PASS_WORDS, 0);
         if (shape.spills)
@@ -84,8 +123,17 @@ class launcher
     cudaError_t map()
     {
         void *arguments[] = {words, &spilled};
+        void *flat_arguments[] = {words, &inline_pieces};
+        const cudaError_t error =
+            cudaLaunchKernel(kernel, grid, shape.threads, is_flat ? flat_arguments : arguments,
+                             shared_bytes, stream);
 
-        return cudaLaunchKernel(kernel, grid, shape.threads, arguments, shared_bytes, stream);
+        if (error != cudaSuccess || !is_flat || !words[GVEC_MAP_EPILOGUE])
+            return error;
+        // With no blocks left to run, the general kernel goes straight to the epilogue.
+        words[GVEC_MAP_BLOCKS] = 0;
+        return cudaLaunchKernel(bytecode_map_kernel(), 1, shape.threads, arguments, shared_bytes,
+                                stream);
     }
 
     cudaError_t fold()
@@ -121,6 +169,8 @@ class launcher
     cudaStream_t stream;
     uint32_t grid;
     const void *kernel = nullptr;
+    bool is_flat = false;
+    uint64_t inline_pieces = 0;
     size_t shared_bytes = 0;
     spilled_slots spilled = {};
     pass_words padded; // cppcheck-suppress uninitMemberVar ; a compiled kernel has no use for it
@@ -158,7 +208,8 @@ cudaError_t prepare_bytecode(const gvec_gpu &gpu)
 {
     cudaError_t error = cudaSuccess;
 
-    for (const void *kernel : {bytecode_map_kernel(), bytecode_fold_kernel()})
+    for (const void *kernel : {bytecode_flat_kernel(true), bytecode_flat_kernel(false),
+                               bytecode_map_kernel(), bytecode_fold_kernel()})
         if (error == cudaSuccess)
             error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                          gpu.shared_bytes - static_shared_bytes);

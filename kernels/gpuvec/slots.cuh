@@ -22,6 +22,47 @@ class slot_file
         mine += threadIdx.x;
     }
 
+    // For slots in shared memory. The compiler would work their address out anew at each use.
+    GVEC_STEP slot_file held_in_register() const
+    {
+        const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(mine));
+        slot_file copy = *this;
+
+        copy.mine =
+            static_cast<uint4 *>(__cvta_shared_to_generic(__shfl_xor_sync(whole_warp, address, 0)));
+        return copy;
+    }
+
+    template <class Bits>
+    GVEC_STEP lanes read_as(uint32_t slot) const
+    {
+        constexpr int32_t count = packet<Bits>::count;
+        lanes value;
+
+        GVEC_EACH (part, GVEC_ITEMS / count) {
+            const packet<Bits> held = row<Bits>(slot, part);
+
+            GVEC_EACH (i, count)
+                value.item[part * count + i] = held.item[i];
+        }
+        // cppcheck-suppress uninitvar ; the loops set every item
+        return value;
+    }
+
+    template <class Bits>
+    GVEC_STEP void write_as(uint32_t slot, const lanes &value) const
+    {
+        constexpr int32_t count = packet<Bits>::count;
+
+        GVEC_EACH (part, GVEC_ITEMS / count) {
+            packet<Bits> held;
+
+            GVEC_EACH (i, count)
+                held.item[i] = static_cast<Bits>(value.item[part * count + i]);
+            row<Bits>(slot, part) = held;
+        }
+    }
+
     GVEC_STEP lanes read(uint32_t slot) const
     {
         return is_wide(slot) ? read_as<uint64_t>(slot) : read_as<uint32_t>(slot);
@@ -77,36 +118,6 @@ class slot_file
     {
         return *reinterpret_cast<packet<Bits> *>(mine +
                                                  ((slot & GVEC_INDEX_MASK) + part) * Threads);
-    }
-
-    template <class Bits>
-    GVEC_STEP lanes read_as(uint32_t slot) const
-    {
-        constexpr int32_t count = packet<Bits>::count;
-        lanes value;
-
-        GVEC_EACH (part, GVEC_ITEMS / count) {
-            const packet<Bits> held = row<Bits>(slot, part);
-
-            GVEC_EACH (i, count)
-                value.item[part * count + i] = held.item[i];
-        }
-        // cppcheck-suppress uninitvar ; the loops set every item
-        return value;
-    }
-
-    template <class Bits>
-    GVEC_STEP void write_as(uint32_t slot, const lanes &value) const
-    {
-        constexpr int32_t count = packet<Bits>::count;
-
-        GVEC_EACH (part, GVEC_ITEMS / count) {
-            packet<Bits> held;
-
-            GVEC_EACH (i, count)
-                held.item[i] = static_cast<Bits>(value.item[part * count + i]);
-            row<Bits>(slot, part) = held;
-        }
     }
 
     // Only a copy that uses all of what it fetches goes past the L1 cache.

@@ -43,6 +43,11 @@ GVEC_STEP T &memory_at(gvec_word address)
     return *static_cast<T *>(gvec_pointer(address));
 }
 
+GVEC_STEP void prefetch(gvec_word address)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // As much of a quad as one instruction can move.
 template <class Bits>
 struct alignas(sizeof(Bits) == 8 ? 16 : GVEC_QUAD * sizeof(Bits)) packet {
@@ -83,7 +88,7 @@ GVEC_STEP lanes load_as(const gvec_word *words, gvec_instruction in, const curso
     lanes result;
 
     if (at.ahead && in.layout >= GVEC_LAYOUT_PACKED)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(from[0] + at.ahead * sizeof(Bits)));
+        prefetch(from[0] + at.ahead * sizeof(Bits));
     if (moves_packets(in, at)) {
         GVEC_EACH (part, GVEC_ITEMS / count) {
             const packet<Bits> loaded = memory_at<const packet<Bits>>(from[part * count]);
