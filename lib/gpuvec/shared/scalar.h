@@ -154,13 +154,18 @@ GVEC_DEFINE_INTEGER(u32, 32)
 GVEC_DEFINE_INTEGER(i64, 64)
 GVEC_DEFINE_INTEGER(u64, 64)
 
-/* limit is the power of two just above the integer's range, which a float holds exactly. */
+/*
+ * limit is the power of two just above the integer's range, which a float holds exactly. NaN is
+ * tested first, because CUDA 13.0's ptxas takes abs(a) > least to be true even for NaN.
+ */
 #define GVEC_DEFINE_SATURATION(k, to, least, greatest, limit)                                      \
     GVEC_INLINE gvec_##to gvec_to_##to##_##k(gvec_##k a)                                           \
     {                                                                                              \
+        if (a != a)                                                                                \
+            return 0;                                                                              \
         if (a >= (gvec_##k)(limit))                                                                \
             return greatest;                                                                       \
-        return a > (gvec_##k)(least) ? (gvec_##to)a : a != a ? 0 : (least);                        \
+        return a > (gvec_##k)(least) ? (gvec_##to)a : (least);                                     \
     }
 
 /* min and max propagate NaN and put -0 below +0, so that no order of operands changes them. */
