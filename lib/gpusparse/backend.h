@@ -49,8 +49,8 @@ enum {
 typedef struct gsp_span {
     void *to;
     const void *from; /* apart from to, or equal to it */
-    uint64_t bytes;
-    uint64_t flip; /* 0, or the sign bits of the keys in 8 bytes, to turn keys into codes */
+    uint64_t bytes;   /* not 0 */
+    uint64_t flip;    /* 0, or the sign bits of the keys in 8 bytes, to turn keys into codes */
 } gsp_span;
 
 typedef struct gsp_copy_job {

@@ -188,16 +188,16 @@ static gpuvec_status survey_amid_copies(gsp_copier *copier, gsp_queue *queue,
                                         const gsp_survey_job *job)
 {
     const gpusparse_map *map = copier->map;
-    const bool posts = map->backend->post && map->row_bytes >= GSP_WIDE_ROW_BYTES;
+    const bool is_wide = map->row_bytes >= GSP_WIDE_ROW_BYTES;
     gpuvec_status status;
 
     queue->survey_ticket = 0;
-    if (posts)
+    if (is_wide)
         gsp_start_copies(copier);
-    status = posts ? copier->status : gsp_finish_copies(copier);
+    status = is_wide ? copier->status : gsp_finish_copies(copier);
     if (status == GPUVEC_OK)
         status = map->backend->survey(map->ctx, job);
-    if (status != GPUVEC_OK || !posts)
+    if (status != GPUVEC_OK || !is_wide || !map->backend->post)
         return status;
     return map->backend->post(map->ctx, job->survey, sizeof *job->survey, &queue->survey_ticket);
 }

@@ -71,22 +71,6 @@ gpuvec_status gsp_finish_copies(gsp_copier *copier)
     return copier->status;
 }
 
-void gsp_start_copies(gsp_copier *copier)
-{
-    gsp_copy_job rest = copier->job;
-
-    for (uint32_t i = 0; i < rest.count; i++) {
-        gsp_span *span = &rest.spans[i];
-        const uint64_t half = gsp_min(round_up(span->bytes / 2 + 1, ALIGNMENT), span->bytes);
-
-        copier->job.spans[i].bytes = half;
-        *span = (gsp_span){(char *)span->to + half, (const char *)span->from + half,
-                           span->bytes - half, span->flip};
-    }
-    gsp_finish_copies(copier);
-    copier->job = rest;
-}
-
 static void add_span(gsp_copier *copier, gsp_span span)
 {
     if (!span.bytes || (span.to == span.from && !span.flip))
@@ -94,6 +78,26 @@ static void add_span(gsp_copier *copier, gsp_span span)
     if (copier->job.count == GSP_ARRAYS)
         gsp_finish_copies(copier);
     copier->job.spans[copier->job.count++] = span;
+}
+
+void gsp_start_copies(gsp_copier *copier)
+{
+    const gsp_copy_job whole = copier->job;
+    uint64_t halves[GSP_ARRAYS];
+
+    for (uint32_t i = 0; i < whole.count; i++) {
+        const uint64_t bytes = whole.spans[i].bytes;
+
+        copier->job.spans[i].bytes = halves[i] = gsp_min(round_up(bytes / 2 + 1, ALIGNMENT), bytes);
+    }
+    gsp_finish_copies(copier);
+    for (uint32_t i = 0; i < whole.count; i++) {
+        const gsp_span *span = &whole.spans[i];
+
+        add_span(copier,
+                 (gsp_span){(char *)span->to + halves[i], (const char *)span->from + halves[i],
+                            span->bytes - halves[i], span->flip});
+    }
 }
 
 void gsp_copy(gsp_copier *copier, void *to, const void *from, size_t bytes)

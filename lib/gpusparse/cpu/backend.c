@@ -54,6 +54,9 @@ static gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job)
     for (uint32_t i = 0; i < job->count; i++) {
         gsp_span span = job->spans[i];
 
+        /* A GPU cannot launch an empty copy, so tests on the CPU must not let one pass. */
+        if (!span.bytes)
+            return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT, "internal: an empty copy");
         gsp_cpu_split(ctx, gsp_divide_up(span.bytes, 8), copy_words, &span);
     }
     return GPUVEC_OK;
