@@ -39,13 +39,19 @@ static gpuvec_status compile_and_run(gpuvec_context *ctx, const gvec_pass *pass,
     return gvec_cpu_backend.run(ctx, pass, module);
 }
 
-static void compile_every_pass(gpuvec_context *ctx)
+static void run_passes_through(gpuvec_context *ctx,
+                               gpuvec_status (*run)(gpuvec_context *, const gvec_pass *, void *))
 {
     static gvec_backend backend;
 
     backend = gvec_cpu_backend;
-    backend.run = compile_and_run;
+    backend.run = run;
     ctx->backend = &backend;
+}
+
+static void compile_every_pass(gpuvec_context *ctx)
+{
+    run_passes_through(ctx, compile_and_run);
     compiled.passes[GVEC_PASS_MAP] = compiled.passes[GVEC_PASS_FOLD] = 0;
     compiled.failed = false;
 }
@@ -78,13 +84,10 @@ static int child_count(void)
 static int compile_share(int child)
 {
     const int formulas = tap_long() ? 300 : tap_quick() ? 2 : 8;
-    gpuvec_options *options = tap_options();
-    gpuvec_context *ctx;
+    gpuvec_context *ctx = tap_cpu_context(1);
     int tried = 0, ran = 0;
 
-    compiled.failed = !CHECK_OK(NULL, gpuvec_context_new(options, &ctx));
-    gpuvec_options_free(options);
-    if (compiled.failed)
+    if (!ctx)
         return EXIT_FAILURE;
     compile_every_pass(ctx);
     for (int seed = child; seed < formulas && !compiled.failed; seed += child_count(), tried++) {
@@ -143,12 +146,9 @@ static gpuvec_status keep_source(gpuvec_context *ctx, const gvec_pass *pass, voi
 /* The disk cache's file names come from the source alone, so this holds for them too. */
 static void no_text_reaches_the_source(gpuvec_context *ctx)
 {
-    static gvec_backend backend;
     gpuvec_vector *x = VECTOR_OF(ctx, GPUVEC_F32, float, 1, 2);
 
-    backend = gvec_cpu_backend;
-    backend.run = keep_source;
-    ctx->backend = &backend;
+    run_passes_through(ctx, keep_source);
     CHECK_OK(ctx, GPUVEC_EVAL(ctx, "x = x * 3.5 + k", x, GPUVEC_AS("k", 7)));
 
     char *plain = last_source;

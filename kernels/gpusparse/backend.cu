@@ -104,7 +104,7 @@ gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t b
     const gpuvec_status status = post(ctx, words, bytes, &ticket);
 
     return status == GPUVEC_OK
-               ? collect(ctx, gpuvec_private_mailbox_of(ctx, ticket), ticket, host, bytes)
+               ? gsp_collect(ctx, gpuvec_private_mailbox_of(ctx, ticket), ticket, host, bytes)
                : status;
 }
 

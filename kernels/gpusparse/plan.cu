@@ -333,7 +333,7 @@ gpuvec_status plan(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *cou
 
     if (status != GPUVEC_OK)
         return status;
-    return shape.mailbox ? collect(ctx, shape.mailbox, shape.ticket, counts, sizeof *counts)
+    return shape.mailbox ? gsp_collect(ctx, shape.mailbox, shape.ticket, counts, sizeof *counts)
                          : fetch(ctx, counts, job->work, sizeof *counts);
 }
 

@@ -177,14 +177,4 @@ __device__ inline void deliver(gpuvec_mailbox *mailbox, uint64_t ticket,
         *static_cast<volatile uint64_t *>(&mailbox->delivered) = ticket;
 }
 
-inline gpuvec_status collect(gpuvec_context *ctx, const gpuvec_mailbox *mailbox, uint64_t ticket,
-                             void *host, size_t bytes)
-{
-    const gpuvec_status status = gpuvec_private_await(ctx, ticket);
-
-    if (status == GPUVEC_OK)
-        memcpy(host, mailbox->words, bytes);
-    return status;
-}
-
 } // namespace gsp

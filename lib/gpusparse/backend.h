@@ -192,6 +192,17 @@ GSP_INLINE bool gsp_merge_drops(const gsp_merge_job *job, uint64_t a_index)
     return job->removed && job->removed[slot / 32] >> slot % 32 & 1;
 }
 
+/* Waits for the ticket, and copies what came with it. */
+static inline gpuvec_status gsp_collect(gpuvec_context *ctx, const gpuvec_mailbox *mailbox,
+                                        uint64_t ticket, void *host, size_t bytes)
+{
+    const gpuvec_status status = gpuvec_private_await(ctx, ticket);
+
+    if (status == GPUVEC_OK)
+        memcpy(host, mailbox->words, bytes);
+    return status;
+}
+
 typedef struct gsp_backend {
     const gsp_steps *steps;
     gpuvec_status (*copy)(gpuvec_context *ctx, const gsp_copy_job *job);

@@ -141,7 +141,7 @@ void gsp_copy(gsp_copier *copier, void *to, const void *from, size_t bytes);
 void gsp_copy_as_codes(gsp_copier *copier, void *codes, const void *keys, size_t count);
 gpuvec_status gsp_copy_vector(gsp_copier *copier, void *to, const gpuvec_vector *from);
 /* Queues the first half of each copy so far. */
-void gsp_start_copies(gsp_copier *copier);
+gpuvec_status gsp_start_copies(gsp_copier *copier);
 gpuvec_status gsp_finish_copies(gsp_copier *copier);
 gpuvec_status gsp_copy_rows(const gpusparse_map *map, gsp_table to, size_t first, gsp_rows from);
 gpuvec_status gsp_fill(const gpusparse_map *map, void *array, uint32_t size, size_t count,

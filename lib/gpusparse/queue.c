@@ -192,9 +192,7 @@ static gpuvec_status survey_amid_copies(gsp_copier *copier, gsp_queue *queue,
     gpuvec_status status;
 
     queue->survey_ticket = 0;
-    if (is_wide)
-        gsp_start_copies(copier);
-    status = is_wide ? copier->status : gsp_finish_copies(copier);
+    status = is_wide ? gsp_start_copies(copier) : gsp_finish_copies(copier);
     if (status == GPUVEC_OK)
         status = map->backend->survey(map->ctx, job);
     if (status != GPUVEC_OK || !is_wide || !map->backend->post)

@@ -2,8 +2,6 @@
 /* Chooses the cheapest way to put a queue's items in the order of their keys. */
 #include "flush.h"
 
-#include <string.h>
-
 static uint32_t bit_length(uint64_t bits)
 {
     return bits ? 64 - (uint32_t)__builtin_clzll(bits) : 0;
@@ -80,15 +78,12 @@ static gpuvec_status take_survey(const gpusparse_map *map, const gsp_queue *queu
     const gpuvec_mailbox *posted = queue->surveyed && !has_rider
                                        ? gpuvec_private_mailbox_of(map->ctx, queue->survey_ticket)
                                        : NULL;
-    gpuvec_status status;
 
-    if (posted) {
-        status = gpuvec_private_await(map->ctx, queue->survey_ticket);
-        if (status == GPUVEC_OK)
-            memcpy(survey, posted->words, sizeof *survey);
-        return status;
-    }
-    status = queue->surveyed ? GPUVEC_OK : map->backend->survey(map->ctx, &job);
+    if (posted)
+        return gsp_collect(map->ctx, posted, queue->survey_ticket, survey, sizeof *survey);
+
+    const gpuvec_status status = queue->surveyed ? GPUVEC_OK : map->backend->survey(map->ctx, &job);
+
     return status == GPUVEC_OK ? map->backend->fetch(map->ctx, survey, job.survey, sizeof *survey)
                                : status;
 }

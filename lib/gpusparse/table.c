@@ -80,7 +80,7 @@ static void add_span(gsp_copier *copier, gsp_span span)
     copier->job.spans[copier->job.count++] = span;
 }
 
-void gsp_start_copies(gsp_copier *copier)
+gpuvec_status gsp_start_copies(gsp_copier *copier)
 {
     const gsp_copy_job whole = copier->job;
     uint64_t halves[GSP_ARRAYS];
@@ -98,6 +98,7 @@ void gsp_start_copies(gsp_copier *copier)
                  (gsp_span){(char *)span->to + halves[i], (const char *)span->from + halves[i],
                             span->bytes - halves[i], span->flip});
     }
+    return copier->status;
 }
 
 void gsp_copy(gsp_copier *copier, void *to, const void *from, size_t bytes)
