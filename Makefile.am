@@ -96,10 +96,11 @@ gpusparse_sources = \
 	lib/gpusparse/shared/reducers.h lib/gpusparse/shared/runs.h lib/gpusparse/shared/store.h
 
 gpusparse_kernels = \
-	kernels/gpusparse/absorb.cu kernels/gpusparse/backend.cu kernels/gpusparse/entries.cuh \
-	kernels/gpusparse/merge.cu kernels/gpusparse/plan.cu kernels/gpusparse/runs.cuh \
-	kernels/gpusparse/sort-small.cu kernels/gpusparse/sort.cu kernels/gpusparse/steps.cu \
-	kernels/gpusparse/survey.cu kernels/gpusparse/survey.cuh kernels/gpusparse/tiles.cuh
+	kernels/gpusparse/absorb.cu kernels/gpusparse/backend.cu kernels/gpusparse/chain.cuh \
+	kernels/gpusparse/entries.cuh kernels/gpusparse/merge.cu kernels/gpusparse/plan.cu \
+	kernels/gpusparse/runs.cuh kernels/gpusparse/sort-small.cu kernels/gpusparse/sort.cu \
+	kernels/gpusparse/steps.cu kernels/gpusparse/survey.cu kernels/gpusparse/survey.cuh \
+	kernels/gpusparse/tiles.cuh
 
 # ---- Manual pages ----
 

@@ -22,6 +22,8 @@ __device__ gsp_split *splits_in(const gsp_plan_job &job, unsigned tiles)
 __global__ void __launch_bounds__(threads)
     split_kernel(const __grid_constant__ gsp_plan_job job, unsigned tiles)
 {
+    follow_chain();
+
     const uint64_t tile = static_cast<uint64_t>(blockIdx.x) * threads + threadIdx.x;
 
     if (tile <= tiles)
@@ -278,6 +280,7 @@ __global__ void __launch_bounds__(threads, resident_blocks)
     __shared__ tile_memory<Code> tile;
     const gsp_split *splits = splits_in(job, gridDim.x) + blockIdx.x;
 
+    follow_chain();
     if (threadIdx.x == threads - 1 && blockIdx.x + tiles_ahead < gridDim.x)
         prefetch_tile<Code>(job, splits + tiles_ahead);
     absorber<Code, sums_f32>(job, tile, splits).run();
@@ -305,10 +308,11 @@ gpuvec_status absorb(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *c
         const unsigned tiles = blocks_for(job->store.head + job->runs.items, tile_step);
         const auto kernel = gpusparse_is_wide_(job->store.key_type) ? kernel_for<uint64_t>(*job)
                                                                     : kernel_for<uint32_t>(*job);
+        const cudaError_t error = launch_chained(
+            split_kernel, {blocks_for(tiles + 1, threads), threads}, stream, *job, tiles);
 
-        split_kernel<<<blocks_for(tiles + 1, threads), threads, 0, stream>>>(*job, tiles);
-        kernel<<<tiles, threads, 0, stream>>>(*job);
-        return cudaGetLastError();
+        return error == cudaSuccess ? launch_chained(kernel, {tiles, threads}, stream, *job)
+                                    : error;
     });
 
     return status == GPUVEC_OK ? fetch(ctx, counts, job->work, sizeof *counts) : status;

@@ -54,6 +54,7 @@ __global__ void __launch_bounds__(threads) copy_kernel(const __grid_constant__ g
     const uintptr_t addresses =
         reinterpret_cast<uintptr_t>(span.to) | reinterpret_cast<uintptr_t>(span.from);
 
+    follow_chain();
     if (addresses % 16 == 0)
         copy_units<uint4>(span);
     else if (addresses % 8 == 0)
@@ -64,9 +65,19 @@ __global__ void __launch_bounds__(threads) copy_kernel(const __grid_constant__ g
         copy_units<uint8_t>(span);
 }
 
+__global__ void __launch_bounds__(threads) zero_kernel(uint4 *units, uint64_t count)
+{
+    const uint64_t i = static_cast<uint64_t>(blockIdx.x) * threads + threadIdx.x;
+
+    follow_chain();
+    if (i < count)
+        units[i] = {};
+}
+
 __global__ void post_kernel(gpuvec_mailbox *mailbox, uint64_t ticket, const uint64_t *words,
                             unsigned count)
 {
+    follow_chain();
     deliver(mailbox, ticket, words, count);
 }
 
@@ -81,9 +92,16 @@ gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job)
     return cuda_call(ctx, [&](cudaStream_t stream) {
         const dim3 grid(blocks_for(bytes, threads * copy_rows * sizeof(uint4)), job->count);
 
-        copy_kernel<<<grid, threads, 0, stream>>>(*job);
-        return cudaGetLastError();
+        return launch_chained(copy_kernel, {grid, threads}, stream, *job);
     });
+}
+
+cudaError_t zero(void *memory, size_t bytes, cudaStream_t stream)
+{
+    const uint64_t count = bytes / sizeof(uint4);
+
+    return launch_chained(zero_kernel, {blocks_for(count, threads), threads}, stream,
+                          static_cast<uint4 *>(memory), count);
 }
 
 gpuvec_status post(gpuvec_context *ctx, const void *words, size_t bytes, uint64_t *ticket)
@@ -91,10 +109,9 @@ gpuvec_status post(gpuvec_context *ctx, const void *words, size_t bytes, uint64_
     gpuvec_mailbox *mailbox = gpuvec_private_mailbox(ctx, ticket);
 
     return cuda_call(ctx, [&](cudaStream_t stream) {
-        post_kernel<<<1, warp_size, 0, stream>>>(mailbox, *ticket,
-                                                 static_cast<const uint64_t *>(words),
-                                                 static_cast<unsigned>(bytes / sizeof(uint64_t)));
-        return cudaGetLastError();
+        return launch_chained(post_kernel, {1, warp_size}, stream, mailbox, *ticket,
+                              static_cast<const uint64_t *>(words),
+                              static_cast<unsigned>(bytes / sizeof(uint64_t)));
     });
 }
 

@@ -10,6 +10,9 @@ namespace gsp
 
 extern const gsp_steps steps;
 
+// For whole, aligned units of 16 bytes. Unlike cudaMemsetAsync, it does not break the chain.
+cudaError_t zero(void *memory, size_t bytes, cudaStream_t stream);
+
 gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job);
 gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t bytes);
 gpuvec_status post(gpuvec_context *ctx, const void *words, size_t bytes, uint64_t *ticket);

@@ -39,6 +39,7 @@ __global__ void __launch_bounds__(threads)
                                   : static_cast<uint64_t>(blockIdx.x) * threads + threadIdx.x;
     const uint64_t rank = gsp_min(tile * rows * threads, job.a_count + job.b_count);
 
+    follow_chain();
     if (tile > tiles)
         return;
 
@@ -231,6 +232,9 @@ __global__ void __launch_bounds__(threads, only_scalars ? resident_blocks : 4)
     __shared__ Key codes[most_tile];
     __shared__ uint16_t sources[most_tile];
     __shared__ unsigned from_b[most_tile / warp_size];
+
+    follow_chain();
+
     const auto sign = static_cast<Key>(gpusparse_sign_bit_(job.key_type));
     const uint64_t first = static_cast<uint64_t>(blockIdx.x) * rows * threads;
     const uint64_t a_first = job.work[blockIdx.x];
@@ -290,11 +294,12 @@ gpuvec_status merge(gpuvec_context *ctx, const gsp_merge_job *job)
         const unsigned tiles = blocks_for(total, rows * threads);
         const auto kernel = gpusparse_is_wide_(job->key_type) ? kernel_for<uint64_t>(only_scalars)
                                                               : kernel_for<uint32_t>(only_scalars);
+        const unsigned splitters = blocks_for(tiles + 1, tiles <= few_tiles ? warps : threads);
+        const cudaError_t error =
+            launch_chained(split_kernel, {splitters, threads}, stream, *job, rows, tiles);
 
-        split_kernel<<<blocks_for(tiles + 1, tiles <= few_tiles ? warps : threads), threads, 0,
-                       stream>>>(*job, rows, tiles);
-        kernel<<<tiles, threads, 0, stream>>>(*job, rows);
-        return cudaGetLastError();
+        return error == cudaSuccess ? launch_chained(kernel, {tiles, threads}, stream, *job, rows)
+                                    : error;
     });
 }
 

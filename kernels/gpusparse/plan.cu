@@ -290,6 +290,7 @@ __global__ void __launch_bounds__(threads) plan_kernel(const __grid_constant__ g
     __shared__ tile_memory<Key, folds> tile;
     extern __shared__ uint64_t tile_targets[];
 
+    follow_chain();
     planner<Key, folds>(job, shape, tile, tile_targets).run();
 }
 
@@ -327,8 +328,7 @@ gpuvec_status plan(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *cou
             job->keys.size == 4 ? kernel_for<uint32_t>(*job) : kernel_for<uint64_t>(*job);
         const size_t shared = shape.locates ? shape.rows * threads * sizeof(uint64_t) : 0;
 
-        kernel<<<tiles, threads, shared, stream>>>(*job, shape);
-        return cudaGetLastError();
+        return launch_chained(kernel, {tiles, threads, shared}, stream, *job, shape);
     });
 
     if (status != GPUVEC_OK)

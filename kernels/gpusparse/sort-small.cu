@@ -34,6 +34,9 @@ __global__ void __launch_bounds__(rank_warps *warp_size)
 {
     __shared__ __align__(16) Key staged[rank_warps][staged_rows][warp_size];
     __shared__ unsigned ranks[warp_size];
+
+    follow_chain();
+
     // Places past the end come last, and so count for nothing.
     const auto code_in = [&](unsigned row) {
         const unsigned item = row * warp_size + lane();
@@ -80,8 +83,8 @@ gpuvec_status sort_small(gpuvec_context *ctx, gsp_sort_job *job)
     return cuda_call(ctx, [&](cudaStream_t stream) {
         const auto kernel = job->key_size == 4 ? rank_kernel<uint32_t> : rank_kernel<uint64_t>;
 
-        kernel<<<blocks_for(job->count, warp_size), rank_warps * warp_size, 0, stream>>>(*job);
-        return cudaGetLastError();
+        return launch_chained(kernel, {blocks_for(job->count, warp_size), rank_warps * warp_size},
+                              stream, *job);
     });
 }
 

@@ -328,6 +328,7 @@ __global__ void __launch_bounds__(Tiling::team, Tiling::blocks)
 {
     extern __shared__ uint64_t shared_words[];
 
+    follow_chain();
     sweeper<Tiling>(pass, *reinterpret_cast<tile_memory<Tiling> *>(shared_words)).run();
 }
 
@@ -346,7 +347,7 @@ cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
         job.survey ? job.survey : static_cast<const void *>(job.work));
     char *const states = static_cast<char *>(job.work) + sizeof(counted_survey);
     const size_t bytes = state_bytes(job.count, Tiling::length);
-    cudaError_t error = cudaMemsetAsync(states, 0, bytes, stream);
+    cudaError_t error = zero(states, bytes, stream);
 
     if (error == cudaSuccess && Tiling::length > short_tiles<Key>::length)
         error = cudaFuncSetAttribute(sweep_kernel<Tiling>,
@@ -370,9 +371,9 @@ cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
             8 * byte,
         };
 
-        sweep_kernel<Tiling>
-            <<<blocks_for(job.count, Tiling::length), Tiling::team, shared, stream>>>(pass);
-        error = cudaGetLastError();
+        error = launch_chained(sweep_kernel<Tiling>,
+                               {blocks_for(job.count, Tiling::length), Tiling::team, shared},
+                               stream, pass);
         job.sorted = job.rooms[room];
         room ^= 1;
     }

@@ -14,6 +14,7 @@ __global__ void __launch_bounds__(threads)
     const uint64_t i =
         (static_cast<uint64_t>(blockIdx.y) * gridDim.x + blockIdx.x) * threads + threadIdx.x;
 
+    follow_chain();
     if (i < count)
         Body::at(step, i);
 }
@@ -27,8 +28,7 @@ gpuvec_status launch(gpuvec_context *ctx, const Step *step, uint64_t count)
         const unsigned across = blocks_for(count, threads);
         const dim3 grid(across, blocks_for(count, static_cast<uint64_t>(across) * threads));
 
-        step_kernel<Step, Body><<<grid, threads, 0, stream>>>(*step, count);
-        return cudaGetLastError();
+        return launch_chained(step_kernel<Step, Body>, {grid, threads}, stream, *step, count);
     });
 }
 

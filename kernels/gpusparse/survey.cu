@@ -77,6 +77,7 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
     const auto *keys = static_cast<const Key *>(job.keys);
     const auto sign = static_cast<Key>(gpusparse_sign_bit_(job.key_type));
 
+    follow_chain();
     if (!narrows && job.low_words && gsp_shares_high_word(job.survey))
         return;
     const Key first = keys[0] ^ sign;
@@ -121,25 +122,28 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
     report_counts<Staged>(job.survey, counts);
 }
 
+template <class Key, class Staged>
+cudaError_t launch_survey(const gsp_survey_job &job, void *staged, cudaStream_t stream)
+{
+    return launch_chained(survey_kernel<Key, Staged>,
+                          {blocks_for(job.count, most_tile, most_blocks), threads}, stream, job,
+                          static_cast<Staged *>(staged));
+}
+
 } // namespace
 
 gpuvec_status survey(gpuvec_context *ctx, const gsp_survey_job *job)
 {
     return cuda_call(ctx, [&](cudaStream_t stream) {
-        const unsigned blocks = blocks_for(job->count, most_tile, most_blocks);
-        const cudaError_t error = cudaMemsetAsync(job->survey, 0, sizeof(counted_survey), stream);
+        cudaError_t error = zero(job->survey, sizeof(counted_survey), stream);
 
+        if (error == cudaSuccess && job->low_words)
+            error = launch_survey<uint64_t, uint32_t>(*job, job->low_words, stream);
         if (error != cudaSuccess)
             return error;
-        if (job->low_words)
-            survey_kernel<uint64_t><<<blocks, threads, 0, stream>>>(*job, job->low_words);
-        if (gpusparse_is_wide_(job->key_type))
-            survey_kernel<uint64_t>
-                <<<blocks, threads, 0, stream>>>(*job, static_cast<uint64_t *>(job->codes));
-        else
-            survey_kernel<uint32_t>
-                <<<blocks, threads, 0, stream>>>(*job, static_cast<uint32_t *>(job->codes));
-        return cudaGetLastError();
+        return gpusparse_is_wide_(job->key_type)
+                   ? launch_survey<uint64_t, uint64_t>(*job, job->codes, stream)
+                   : launch_survey<uint32_t, uint32_t>(*job, job->codes, stream);
     });
 }
 

@@ -2,6 +2,7 @@
 // How kernels share a job out in tiles, count within a tile, and count across tiles.
 #pragma once
 
+#include "chain.cuh"
 #include "entries.cuh"
 
 namespace gsp
