@@ -74,7 +74,7 @@ static float element(size_t i)
 /* Returns false, with the case skipped or failed, if there is nothing to test. */
 static bool begin(gpuvec_jit jit)
 {
-    if (!jobs_begin())
+    if (!jobs_begin_without_fork())
         return false;
 
     gpuvec_options *options = tap_options();

@@ -27,21 +27,45 @@ class gate
     {
         usleep(50000);
         CHECK_INT(cudaStreamQuery(other), cudaErrorNotReady);
-        opened = true;
-        CHECK_INT(cudaStreamSynchronize(held), cudaSuccess);
+        open();
         CHECK_INT(cudaStreamSynchronize(other), cudaSuccess);
     }
 
-  private:
-    static void hold(void *self)
+    void open()
     {
-        for (int waited = 0; !static_cast<gate *>(self)->opened && waited < 10000; waited++)
+        opened = true;
+        CHECK_INT(cudaStreamSynchronize(held), cudaSuccess);
+    }
+
+    std::atomic<bool> gave_way{false};
+
+  private:
+    static void hold(void *user)
+    {
+        gate &self = *static_cast<gate *>(user);
+
+        for (int waited = 0; !self.opened && waited < 10000; waited++)
             usleep(1000);
+        self.gave_way = true;
     }
 
     cudaStream_t held;
     std::atomic<bool> opened{false};
 };
+
+// A checker such as initcheck makes CUDA's own calls wait, and then no gate can show an order.
+bool cuda_calls_wait(cudaStream_t stream, void *to, void *from)
+{
+    gate closed(stream);
+
+    CHECK_INT(cudaMemsetAsync(from, 0, 4, stream), cudaSuccess);
+    CHECK_INT(cudaMemcpyAsync(to, from, 4, cudaMemcpyDeviceToDevice, stream), cudaSuccess);
+
+    const bool waited = closed.gave_way;
+
+    closed.open();
+    return waited;
+}
 
 // Writes on one stream behind a gate, hands over, and copies on the other stream.
 void hand_over(gpuvec_context *ctx, bool outwards)
@@ -55,15 +79,17 @@ void hand_over(gpuvec_context *ctx, bool outwards)
     void *from;
     void *to;
 
-    CHECK_INT(cudaStreamCreateWithFlags(&theirs, cudaStreamNonBlocking), cudaSuccess);
     CHECK_OK(ctx, gpuvec_vector_data(source, &from));
     CHECK_OK(ctx, gpuvec_vector_data(copy, &to));
-    if (!outwards)
-        CHECK_OK(ctx, gpuvec_vector_to_dlpack(source, ours, &tensor));
     // Their first use may load code, which waits for the device.
     CHECK_INT(cudaMemsetAsync(from, 0, 4, ours), cudaSuccess);
     CHECK_INT(cudaMemcpyAsync(to, from, 4, cudaMemcpyDeviceToDevice, ours), cudaSuccess);
     CHECK_OK(ctx, gpuvec_context_sync(ctx));
+    if (cuda_calls_wait(ours, to, from))
+        return tap_skip("CUDA's asynchronous calls wait here");
+    CHECK_INT(cudaStreamCreateWithFlags(&theirs, cudaStreamNonBlocking), cudaSuccess);
+    if (!outwards)
+        CHECK_OK(ctx, gpuvec_vector_to_dlpack(source, ours, &tensor));
 
     const cudaStream_t giver = outwards ? ours : theirs;
     const cudaStream_t taker = outwards ? theirs : ours;

@@ -71,14 +71,14 @@ everywhere "repeats are summed before the absolute value" ranks cancel.mtx "node
 everywhere "a matrix with no entries" ranks empty.mtx "nodes 2 edges 0" "1 1 5.00000000e-01"
 everywhere "every score agrees with a naive ranking" agrees_with_naive_ranking
 everywhere "runs repeat bit for bit" repeats pagerank --all random.txt
-tap_check "ten nodes, and scores that print equal go by id" ties_go_by_id
-tap_check "- is standard input" reads_standard_input
-tap_check "a malformed line" refuses "bad.txt: line 3: the target id 'four'" pagerank bad.txt
-tap_check "a missing file" refuses "absent: cannot open: No such file" pagerank absent
-tap_check "a folder" refuses "Is a directory" pagerank .
-tap_check "a matrix that is not square" refuses "2 x 3, and must be square" pagerank wide.mtx
-tap_check "too many nodes" refuses "has 3000000000 rows" pagerank vast.mtx
-tap_check "weights that overflow" refuses "more than a double holds" pagerank heavy.txt
-tap_check "an unknown option" refuses "unknown option '--top'" pagerank --top
-tap_check "output that cannot be written" reports_a_full_disk
+on_cpu "ten nodes, and scores that print equal go by id" ties_go_by_id
+on_cpu "- is standard input" reads_standard_input
+on_cpu "a malformed line" refuses "bad.txt: line 3: the target id 'four'" pagerank bad.txt
+on_cpu "a missing file" refuses "absent: cannot open: No such file" pagerank absent
+on_cpu "a folder" refuses "Is a directory" pagerank .
+on_cpu "a matrix that is not square" refuses "2 x 3, and must be square" pagerank wide.mtx
+on_cpu "too many nodes" refuses "has 3000000000 rows" pagerank vast.mtx
+on_cpu "weights that overflow" refuses "more than a double holds" pagerank heavy.txt
+on_cpu "an unknown option" refuses "unknown option '--top'" pagerank --top
+on_cpu "output that cannot be written" reports_a_full_disk
 tap_done

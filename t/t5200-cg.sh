@@ -52,10 +52,10 @@ else
     with_data bcsstk13.mtx "converges, bit for bit on each run" solves_bcsstk13
 fi
 everywhere "an indefinite matrix" refuses "not positive definite, as iteration 1" cg saddle.mtx
-tap_check "a singular matrix" refuses "not positive definite" cg singular.mtx
-tap_check "an asymmetric matrix" refuses "entries (2, 1) and (1, 2) differ" cg lopsided.mtx
-tap_check "a gap in the diagonal" refuses "its diagonal has 0 in row 2" cg hollow.mtx
-tap_check "numbers that overflow" refuses "overflowed" cg huge.mtx
-tap_check "an edge list" refuses "no %%MatrixMarket banner" cg edges.txt
-tap_check "no file" refuses "usage: cg" cg
+on_cpu "a singular matrix" refuses "not positive definite" cg singular.mtx
+on_cpu "an asymmetric matrix" refuses "entries (2, 1) and (1, 2) differ" cg lopsided.mtx
+on_cpu "a gap in the diagonal" refuses "its diagonal has 0 in row 2" cg hollow.mtx
+on_cpu "numbers that overflow" refuses "overflowed" cg huge.mtx
+on_cpu "an edge list" refuses "no %%MatrixMarket banner" cg edges.txt
+on_cpu "no file" refuses "usage: cg" cg
 tap_done

@@ -23,9 +23,9 @@ many_segments() {
 }
 
 everywhere "five segments weigh 1.340" five_segments
-tap_check "one segment has the height 1" many_segments 1
+on_cpu "one segment has the height 1" many_segments 1
 unless_quick "5000 segments reach the optimum, bit for bit on each run" many_segments 5000
 for bad in 0 -3 2.5 1,000 many 99999999999; do
-    tap_check "N = $bad" refuses "N must be a whole number" mma "$bad"
+    on_cpu "N = $bad" refuses "N must be a whole number" mma "$bad"
 done
 tap_done

@@ -48,12 +48,12 @@ random_edges 20000 >random.xyz
 everywhere "negative coordinates round down, and centroids are written" small_cloud
 everywhere "runs repeat bit for bit" repeats_bit_for_bit
 with_data rops_cloud.pcd "has the known voxels" scanned_cloud
-tap_check "a written .pcd is read back" reads_its_own_pcd
-tap_check "a failed write leaves the old file whole" keeps_the_old_file
-tap_check "an unknown output format" refuses "must end in .pcd or .xyz" voxels small.xyz 1 a.ply
-tap_check "more voxels than keys" refuses "too small to number" voxels small.xyz 1e-6
-tap_check "sums that overflow" refuses "more than a double holds" voxels huge.xyz 1e308
+on_cpu "a written .pcd is read back" reads_its_own_pcd
+on_cpu "a failed write leaves the old file whole" keeps_the_old_file
+on_cpu "an unknown output format" refuses "must end in .pcd or .xyz" voxels small.xyz 1 a.ply
+on_cpu "more voxels than keys" refuses "too small to number" voxels small.xyz 1e-6
+on_cpu "sums that overflow" refuses "more than a double holds" voxels huge.xyz 1e308
 for bad in 0 -1 nan inf 5cm 1,000; do
-    tap_check "SIZE = $bad" refuses "SIZE must be a positive number" voxels small.xyz "$bad"
+    on_cpu "SIZE = $bad" refuses "SIZE must be a positive number" voxels small.xyz "$bad"
 done
 tap_done

@@ -28,13 +28,24 @@ static int look_for_nvrtc(int unused)
     return absent ? ABSENT : 0;
 }
 
-bool jobs_begin(void)
+static bool begin(bool forks)
 {
     setenv("GPUVEC_CACHE_DIR", "off", 1);
-    if (jobs_child_result(jobs_start_child(look_for_nvrtc, 0)) != ABSENT)
+    if ((forks ? jobs_child_result(jobs_start_child(look_for_nvrtc, 0)) : look_for_nvrtc(0)) !=
+        ABSENT)
         return true;
     tap_skip("no NVRTC");
     return false;
+}
+
+bool jobs_begin(void)
+{
+    return begin(true);
+}
+
+bool jobs_begin_without_fork(void)
+{
+    return begin(false);
 }
 
 gvec_job *jobs_submit(const char *source)

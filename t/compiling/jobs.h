@@ -17,6 +17,8 @@ enum {
 
 /* Turns the disk cache off. Skips the case if there is no NVRTC, and never loads it here. */
 bool jobs_begin(void);
+/* The same, but loads it. A fork derails compute-sanitizer, so tests on a GPU use this. */
+bool jobs_begin_without_fork(void);
 gvec_job *jobs_submit(const char *source);
 /* Waits for the job, checks that it made a cubin of the kernel, and frees it. */
 bool jobs_finish(gvec_job *job);

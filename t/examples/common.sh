@@ -45,6 +45,13 @@ everywhere() {
     done
 }
 
+# on_cpu TITLE COMMAND...: a check that no back end bears on, so it runs with the CPU's alone.
+on_cpu() {
+    case ${GPUVEC_TEST_ON:-cpu} in
+    *cpu*) tap_check "$@" ;;
+    esac
+}
+
 # with_data FILE TITLE CHECK ARGUMENT...: runs `CHECK PATH ARGUMENT...` everywhere, on a real file.
 with_data() {
     data=$GPUVEC_TEST_DATA/$1 about="$1 $2" checker=$3
