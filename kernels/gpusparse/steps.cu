@@ -53,7 +53,8 @@ struct sum_body {
 };
 
 // Quads of neighbouring elements of a wide column of 4 bytes, in a batch with no long run. A thread
-// takes two where it can, to have more loads in flight.
+// takes two where it can, to have more loads in flight. Each is used once, so it streams through
+// the cache.
 template <bool sums_f32, unsigned count>
 struct quad_body {
     __device__ static void at(const gsp_fold_step &step, uint64_t i)
@@ -77,7 +78,7 @@ struct quad_body {
         const auto take = [&](const uint4 *from, bool is_first) {
 #pragma unroll
             for (unsigned k = 0; k < count; k++) {
-                const uint4 next = from[k * team];
+                const uint4 next = __ldcs(&from[k * team]);
                 const uint32_t elements[] = {next.x, next.y, next.z, next.w};
 
 #pragma unroll
@@ -98,9 +99,9 @@ struct quad_body {
             take(given(place), false);
 #pragma unroll
         for (unsigned k = 0; k < count; k++)
-            result[k * team] =
-                make_uint4(gsp_round(type, totals[k][0]), gsp_round(type, totals[k][1]),
-                           gsp_round(type, totals[k][2]), gsp_round(type, totals[k][3]));
+            __stcs(&result[k * team],
+                   make_uint4(gsp_round(type, totals[k][0]), gsp_round(type, totals[k][1]),
+                              gsp_round(type, totals[k][2]), gsp_round(type, totals[k][3])));
     }
 };
 
