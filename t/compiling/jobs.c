@@ -28,11 +28,15 @@ static int look_for_nvrtc(int unused)
     return absent ? ABSENT : 0;
 }
 
-static bool begin(bool forks)
+static int look_in_a_child(int unused)
+{
+    return jobs_child_result(jobs_start_child(look_for_nvrtc, unused));
+}
+
+static bool begin(int (*look)(int))
 {
     setenv("GPUVEC_CACHE_DIR", "off", 1);
-    if ((forks ? jobs_child_result(jobs_start_child(look_for_nvrtc, 0)) : look_for_nvrtc(0)) !=
-        ABSENT)
+    if (look(0) != ABSENT)
         return true;
     tap_skip("no NVRTC");
     return false;
@@ -40,12 +44,12 @@ static bool begin(bool forks)
 
 bool jobs_begin(void)
 {
-    return begin(true);
+    return begin(look_in_a_child);
 }
 
 bool jobs_begin_without_fork(void)
 {
-    return begin(false);
+    return begin(look_for_nvrtc);
 }
 
 gvec_job *jobs_submit(const char *source)
