@@ -88,7 +88,7 @@ static void fill_blanks(const gpuvec_context *ctx, const gvec_plan *plan, const 
     }
 }
 
-static gpuvec_status run_passes(gpuvec_context *ctx, const gvec_plan *plan)
+static gpuvec_status run_passes(gpuvec_context *ctx, const gvec_plan *plan, bool capturing)
 {
     /* Even a plan that does not signal may write the mailbox, and so outdates earlier tickets. */
     const uint64_t next_ticket = ++ctx->last_ticket, ticket = plan->signals ? next_ticket : 0;
@@ -97,8 +97,8 @@ static gpuvec_status run_passes(gpuvec_context *ctx, const gvec_plan *plan)
     if (ticket)
         plan->passes[plan->pass_count - 1].words[GVEC_MAP_TICKET] = ticket;
     for (size_t i = 0; status == GPUVEC_OK && i < plan->pass_count; i++)
-        status =
-            ctx->backend->run(ctx, &plan->passes[i], gvec_kernel_for_run(ctx, &plan->passes[i]));
+        status = ctx->backend->run(ctx, &plan->passes[i],
+                                   gvec_kernel_for_run(ctx, &plan->passes[i], capturing));
     if (status == GPUVEC_OK && (plan->result_count || ctx->backend->id == GPUVEC_BACKEND_CPU))
         status = gpuvec_private_await(ctx, ticket);
     for (size_t i = 0; status == GPUVEC_OK && i < plan->result_count; i++) {
@@ -121,7 +121,11 @@ static gpuvec_status bind_and_run(gpuvec_context *ctx, const gvec_request *reque
         status = gvec_cache_plan(ctx, request, &plan);
     if (status != GPUVEC_OK)
         return status;
-    if (plan->result_count && ctx->backend->capturing(ctx))
+
+    /* The question is a driver call, so it is asked once, and only where the answer matters. */
+    const bool capturing = (plan->result_count || ctx->kernels) && ctx->backend->capturing(ctx);
+
+    if (plan->result_count && capturing)
         return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT,
                                    "%s is a result on the host, which cannot be captured into a "
                                    "CUDA graph; use a vector of length 1",
@@ -134,7 +138,7 @@ static gpuvec_status bind_and_run(gpuvec_context *ctx, const gvec_request *reque
     if (status != GPUVEC_OK)
         return status;
     fill_blanks(ctx, plan, scratch);
-    return run_passes(ctx, plan);
+    return run_passes(ctx, plan, capturing);
 }
 
 gpuvec_status gvec_run_request(gpuvec_context *ctx, const gvec_request *request)

@@ -213,7 +213,7 @@ static void compile_now(gpuvec_context *ctx, gvec_kernel *kernel)
     }
 }
 
-void *gvec_kernel_for_run(gpuvec_context *ctx, const gvec_pass *pass)
+void *gvec_kernel_for_run(gpuvec_context *ctx, const gvec_pass *pass, bool capturing)
 {
     gvec_kernel *kernel = pass->kernel;
 
@@ -221,7 +221,7 @@ void *gvec_kernel_for_run(gpuvec_context *ctx, const gvec_pass *pass)
         return NULL;
     if (kernel->captured)
         return kernel->module;
-    if (ctx->backend->capturing(ctx)) {
+    if (capturing) {
         kernel->captured = kernel->module != NULL;
     } else if (!kernel->module && ctx->options.jit == GPUVEC_JIT_EAGER) {
         compile_now(ctx, kernel);

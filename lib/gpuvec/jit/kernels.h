@@ -14,8 +14,9 @@ void gvec_kernels_free(gpuvec_context *ctx);
 
 gpuvec_status gvec_kernel_attach(gpuvec_context *ctx, gvec_pass *pass);
 void gvec_kernel_detach(gvec_pass *pass);
-/* The module to run the pass with, or NULL for the interpreter. It waits only in eager mode. */
-void *gvec_kernel_for_run(gpuvec_context *ctx, const gvec_pass *pass);
+/* The module to run the pass with, or NULL for the interpreter. It waits only in eager mode, and
+ * never while the stream is being captured. */
+void *gvec_kernel_for_run(gpuvec_context *ctx, const gvec_pass *pass, bool capturing);
 /* Says what would run the pass, and why. */
 void gvec_kernel_describe(const gpuvec_context *ctx, const gvec_pass *pass, char *text,
                           size_t room);
