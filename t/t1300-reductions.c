@@ -183,6 +183,29 @@ static void matrices_of_every_aspect(gpuvec_context *ctx)
     gpuvec_options_free(options);
 }
 
+/* Each call reuses the last one's partial results and mailbox, so a late store gives an old sum. */
+static void results_are_never_stale(gpuvec_context *ctx)
+{
+    static const int64_t lengths[] = {1000, 65536, 200000};
+    const bool gpu = gpuvec_context_backend(ctx) == GPUVEC_BACKEND_CUDA;
+    const int64_t rounds = gpu && !tap_quick() ? 1000 : 10;
+
+    for (size_t i = 0; i < sizeof lengths / sizeof lengths[0]; i++) {
+        const int64_t n = lengths[i];
+        gpuvec_vector *x;
+        bool right = CHECK_OK(ctx, gpuvec_vector_new(ctx, GPUVEC_I64, (size_t)n, &x));
+
+        for (int64_t round = 1; right && round <= rounds; round++) {
+            int64_t total = 0, least = 0;
+
+            right = CHECK_OK(ctx, GPUVEC_EVAL(ctx, "x += 1; total = sum(x); least = min(x)", x,
+                                              &total, &least)) &&
+                    CHECK_INT(total, n * round) && CHECK_INT(least, round);
+        }
+        gpuvec_vector_free(x);
+    }
+}
+
 int main(void)
 {
     static const tap_case cases[] = {
@@ -195,6 +218,7 @@ int main(void)
          TAP_EVERYWHERE},
         {"wide, square and tall matrices reduce alike everywhere", matrices_of_every_aspect,
          TAP_EVERYWHERE},
+        {"results on the host are never stale", results_are_never_stale, TAP_EVERYWHERE},
     };
 
     return TAP_RUN(cases);

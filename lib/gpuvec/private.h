@@ -66,8 +66,8 @@ GPUVEC_API gpuvec_status gpuvec_private_zero(gpuvec_context *ctx, void *target, 
 
 #define GPUVEC_MAILBOX_WORDS 1024
 
-/* Host memory that kernels can write at the same address. The last kernel fills words, calls
- * __threadfence_system(), and stores its ticket in delivered. Any formula may overwrite words. */
+/* Host memory that kernels can write at the same address. The last kernel fills words, and then
+ * releases its ticket to delivered at system scope. Any formula may overwrite words. */
 typedef struct gpuvec_mailbox {
     uint64_t delivered;
     uint64_t words[GPUVEC_MAILBOX_WORDS];

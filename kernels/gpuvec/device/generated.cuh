@@ -51,10 +51,15 @@ template <class Piece>
 STEP void run_epilogue(const gvec_word *words, gvec_code code)
 {
     Piece piece;
+    gvec::cursor at = gvec::cursor_in_tile(code, 0, 0, 1);
 
     if (!gvec::is_last_block(words))
         return;
-    gvec::run_block<false>(words, code, gvec::epilogue_place(), piece);
+    // Told that only the first item can be present, the compiler drops the code of the others.
+    at.present = threadIdx.x == 0;
+    at.in_pairs = false;
+    piece.run(words, at);
+    piece.end(words, gvec::epilogue_place());
     gvec::deliver_ticket(words);
 }
 

@@ -119,12 +119,13 @@ GVEC_STEP block_place epilogue_place()
     return {{1, 1, GVEC_STEPS_AT_ONCE, 1, GVEC_LANES_LOG2, GVEC_WALK_MAP}, 0, 0};
 }
 
+// A host that sees the ticket sees the results too.
 GVEC_STEP void deliver_ticket(const gvec_word *words)
 {
-    if (threadIdx.x == 0 && words[GVEC_MAP_TICKET]) {
-        __threadfence_system();
-        memory_at<volatile gvec_word>(words[GVEC_MAP_SIGNAL]) = words[GVEC_MAP_TICKET];
-    }
+    if (threadIdx.x == 0 && words[GVEC_MAP_TICKET])
+        asm volatile("st.release.sys.global.u64 [%0], %1;" ::"l"(words[GVEC_MAP_SIGNAL]),
+                     "l"(words[GVEC_MAP_TICKET])
+                     : "memory");
 }
 
 } // namespace gvec

@@ -165,17 +165,17 @@ GVEC_STEP void write_results(const gvec_word *words, gvec_instruction in, const 
     write_block_result(words, in, block, result);
 }
 
-// The whole block folds the results that a whole reduction's blocks left.
-GVEC_STEP lanes finish(const gvec_word *words, gvec_instruction in, const cursor &)
+template <int32_t LoadsInFlight>
+GVEC_STEP gvec_partial fold_share_of_blocks(const gvec_word *words, gvec_instruction in,
+                                            int64_t count)
 {
-    constexpr int32_t loads_in_flight = 16;
-    const int64_t count = static_cast<int64_t>(words[in.c + GVEC_AT_COUNT]);
     gvec_partial mine = gvec_identity(in.type);
 
-    for (int64_t first = threadIdx.x; first < count; first += loads_in_flight * GVEC_LANES) {
-        gvec_partial loaded[loads_in_flight];
+#pragma unroll 1
+    for (int64_t first = threadIdx.x; first < count; first += LoadsInFlight * GVEC_LANES) {
+        gvec_partial loaded[LoadsInFlight];
 
-        GVEC_EACH (i, loads_in_flight) {
+        GVEC_EACH (i, LoadsInFlight) {
             const int64_t block = first + i * GVEC_LANES;
             const gvec_word *kept = gvec_block_result(words, in, block);
 
@@ -183,11 +183,34 @@ GVEC_STEP lanes finish(const gvec_word *words, gvec_instruction in, const cursor
             if (block < count)
                 loaded[i] = {kept[0], in.type == GVEC_ARGMIN ? kept[1] : 0};
         }
-        GVEC_EACH (i, loads_in_flight)
+        GVEC_EACH (i, LoadsInFlight)
             mine = gvec_combine(in.type, mine, loaded[i]);
     }
-    mine = fold_lanes(in.type, mine, 0, GVEC_LANES_LOG2);
-    return splat(in.type == GVEC_ARGMIN ? mine.index : mine.value);
+    return mine;
+}
+
+// The whole block folds the results that a whole reduction's blocks left.
+GVEC_STEP lanes finish(const gvec_word *words, gvec_instruction in, const cursor &)
+{
+    const int64_t count = static_cast<int64_t>(words[in.c + GVEC_AT_COUNT]);
+    // Nothing else runs by now, so the steps that a short vector skips are time saved.
+    const gvec_partial share = count <= GVEC_LANES ? fold_share_of_blocks<1>(words, in, count)
+                                                   : fold_share_of_blocks<16>(words, in, count);
+    const gvec_partial result = fold_lanes(in.type, share, 0, GVEC_LANES_LOG2);
+
+    return splat(in.type == GVEC_ARGMIN ? result.index : result.value);
+}
+
+// atomicInc that releases and acquires, which costs less than a __threadfence on each side of it.
+GVEC_STEP uint32_t count_arrival(uint32_t *counter, uint32_t last)
+{
+    uint32_t earlier;
+
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                 : "=r"(earlier)
+                 : "l"(counter), "r"(last)
+                 : "memory");
+    return earlier;
 }
 
 // True in the block that gets here last, which then sees all that the others wrote.
@@ -198,13 +221,9 @@ GVEC_STEP bool is_last_block(const gvec_word *words)
     __syncthreads();
     if (last)
         return true;
-    if (threadIdx.x == 0) {
-        __threadfence();
-        last =
-            atomicInc(&gvec_pass_control(words)->finished_blocks, gridDim.x - 1) == gridDim.x - 1;
-        if (last)
-            __threadfence();
-    }
+    if (threadIdx.x == 0)
+        last = count_arrival(&gvec_pass_control(words)->finished_blocks, gridDim.x - 1) ==
+               gridDim.x - 1;
     return __syncthreads_or(last) != 0;
 }
 
