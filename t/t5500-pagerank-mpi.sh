@@ -7,31 +7,37 @@
 
 # The ranks talk through shared memory. Containers often run tests as root, on fewer than 3 cores.
 three_ranks() {
+    # shellcheck disable=SC2086 # The wrapper is a command with its options.
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 120 \
         mpirun -n 3 --host localhost:3 --oversubscribe --bind-to none --mca pml ob1 \
         --mca btl self,vader --mca btl_vader_single_copy_mechanism none --mca mpi_yield_when_idle 1 \
-        --mca oob_tcp_if_include lo \
-        "$GPUVEC_TEST_BUILD/doc/examples/pagerank-mpi" "$@" </dev/null 2>err
+        --mca oob_tcp_if_include lo ${GPUVEC_TEST_WRAPPER-} \
+        "$GPUVEC_TEST_BUILD/doc/examples/pagerank-mpi" "$@" </dev/null >raw 2>err
+    status=$?
+    drop_checker_lines
+    return "$status"
 }
 
 agrees() {
     run pagerank --all "$1"
-    three_ranks --all "$1" >ranks || fail "$(cat err)"
+    mv out alone
+    three_ranks --all "$1" || fail "$(cat err)"
     holds err "3 ranks"
-    scores_agree out ranks
-    awk 'NF > 2' out >top
-    awk 'NF > 2' ranks >top-of-ranks
+    scores_agree alone out
+    awk 'NF > 2' alone >top
+    awk 'NF > 2' out >top-of-ranks
     same top top-of-ranks
 }
 
 agrees_and_repeats() {
     agrees "$1"
-    three_ranks --all "$1" >again || fail "$(cat err)"
-    same ranks again
+    mv out first
+    three_ranks --all "$1" || fail "$(cat err)"
+    same first out
 }
 
 ends_on_a_bad_file() {
-    three_ranks bad.txt >out
+    three_ranks bad.txt
     [ $? = 1 ] || fail "wanted the exit status 1: $(cat err)"
     holds err "bad.txt: line 2: the target id (field 2) is missing"
 }
