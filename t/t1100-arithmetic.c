@@ -145,6 +145,21 @@ static void weak_numbers_take_the_vectors_type(gpuvec_context *ctx)
     CHECK_ANSWERS(ctx, rows);
 }
 
+/* The host knows only scalars, so what must fit does not depend on a length. */
+static void vectors_of_numbers_wrap(gpuvec_context *ctx)
+{
+    static const answer rows[] = {
+        {"y: u8", "y = concat(300, 301)", "y: 44 45"},
+        {"y: u8", "y = concat(300)", "y: 44"},
+        {"y: u8", "y = concat(concat(1)[:0], 300)", "y: 44"},
+        {"y: u64 0", "y = ~concat(0)", "y: " U64_MAX},
+        {"y: u8 0", "matrix(y, 1) = column(300)", "y: 44"},
+        {"y: u8 0; k: number i32 300", "matrix(y, 1) = matrix(k, 1)", "y: 44"},
+    };
+
+    CHECK_ANSWERS(ctx, rows);
+}
+
 static void expressions_have_these_types(gpuvec_context *ctx)
 {
     static const struct {
@@ -227,6 +242,7 @@ int main(void)
         {"floats round once per operation", floats_round_once_per_operation, TAP_EVERYWHERE},
         {"precedence, literals and comments are C's", syntax_is_that_of_c, TAP_EVERYWHERE},
         {"weak numbers take the vector's type", weak_numbers_take_the_vectors_type, TAP_EVERYWHERE},
+        {"vectors made of numbers wrap, however short", vectors_of_numbers_wrap, TAP_EVERYWHERE},
         {"expressions have the documented types", expressions_have_these_types, TAP_CPU},
     };
 

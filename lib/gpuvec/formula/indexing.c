@@ -263,6 +263,13 @@ static gvec_value iota(gvec_planner *planner, int64_t length)
                        GPUVEC_I64, GVEC_VECTOR(length));
 }
 
+/* The host knows only scalars, even where a vector is made of one number. */
+static gvec_value off_host(gvec_planner *planner, gvec_value value)
+{
+    value.node = gvec_off_host(planner, value.node);
+    return value;
+}
+
 gvec_value gvec_lower_structure(gvec_planner *planner, const gvec_term *term, gvec_value *operands)
 {
     switch (term->function->id) {
@@ -275,12 +282,12 @@ gvec_value gvec_lower_structure(gvec_planner *planner, const gvec_term *term, gv
                                        GVEC_LENGTH_LIMIT - 1));
     case GVEC_FN_CONCAT:
         gvec_coerce_all(planner, operands, term->count, gvec_kept_type(operands, term->count));
-        return join(planner, operands, term->count);
+        return off_host(planner, join(planner, operands, term->count));
     case GVEC_FN_BIT:
         return bit(planner, operands[0], operands[1]);
     case GVEC_FN_MATRIX:
-        return matrix(planner, term, operands);
+        return off_host(planner, matrix(planner, term, operands));
     default:
-        return as_column(planner, operands[0], "what column turns");
+        return off_host(planner, as_column(planner, operands[0], "what column turns"));
     }
 }
