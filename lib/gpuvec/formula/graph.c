@@ -215,12 +215,13 @@ gvec_node *gvec_select(gvec_planner *planner, gvec_node *condition, gvec_node *c
 
 gvec_node *gvec_off_host(gvec_planner *planner, gvec_node *node)
 {
+    if (!(node->flags & GVEC_ON_HOST))
+        return node;
+
     gvec_node *zero =
         gvec_intern(planner, &(gvec_key){.form = GVEC_NODE_COORDINATE, .kind = GVEC_KIND_i64});
 
-    return node->flags & GVEC_ON_HOST
-               ? gvec_select(planner, gvec_cast(planner, zero, GVEC_KIND_i32), node, node)
-               : node;
+    return gvec_select(planner, gvec_cast(planner, zero, GVEC_KIND_i32), node, node);
 }
 
 gvec_node *gvec_checked_index(gvec_planner *planner, gvec_node *index, int64_t length)
