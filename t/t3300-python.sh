@@ -18,7 +18,7 @@ for python in ${PYTHON-} python3 /usr/bin/python3; do
     "$python" -c 'from numpy import from_dlpack' 2>/dev/null || continue
     LD_LIBRARY_PATH=$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} \
         PYTHONPATH=$GPUVEC_TEST_SOURCE/doc/examples${PYTHONPATH:+:$PYTHONPATH} \
-        "$python" -B "$GPUVEC_TEST_SOURCE/t/exchange/peers.py" "$tap_scratch"
+        ${GPUVEC_TEST_WRAPPER-} "$python" -B "$GPUVEC_TEST_SOURCE/t/exchange/peers.py" "$tap_scratch"
     exit
 done
 skip 'no NumPy 1.23 or later'

@@ -10,8 +10,9 @@ library=$GPUVEC_TEST_BUILD/.libs/libgpuvec.so.0
 leaves() {
     local delay children=() child failed=0
     for delay in 0 5 20 60 150; do
-        GPUVEC_CACHE_DIR=$tap_scratch/$1-$2-$delay \
-            timeout 60 "$GPUVEC_TEST_BUILD/t/unload" "$library" "$1" "$2" "$delay" &
+        # shellcheck disable=SC2086 # The wrapper is a command and its arguments.
+        GPUVEC_CACHE_DIR=$tap_scratch/$1-$2-$delay timeout 60 ${GPUVEC_TEST_WRAPPER-} \
+            "$GPUVEC_TEST_BUILD/t/unload" "$library" "$1" "$2" "$delay" &
         children+=($!)
     done
     for child in "${children[@]}"; do
