@@ -249,7 +249,9 @@ def the_example_runs_on_pytorch() -> None:
 
 
 def pytorch_and_we_wait_for_each_other() -> None:
-    torch, ctx, total, n = cuda_torch(), gpu(), c_double(), 1 << 26
+    torch, ctx, total = cuda_torch(), gpu(), c_double()
+    # The long vector keeps each side's stream busy; a slow checker does that with a short one.
+    n = 1 << (20 if os.getenv("GPUVEC_TEST_QUICK") == "1" else 26)
     with torch.cuda.stream(torch.cuda.Stream()):
         x = torch.zeros(n, device="cuda")
         for _ in range(100):
