@@ -5,7 +5,7 @@
 
 # shellcheck disable=SC2317 # tap_check calls it.
 in_german() {
-    LOCPATH=$tap_scratch LC_ALL=de_DE ${GPUVEC_TEST_WRAPPER-} "$GPUVEC_TEST_BUILD/t/in-locale"
+    LOCPATH=$tap_scratch LC_ALL=de_DE tap_built t/in-locale
 }
 
 title="formulas are read alike under de_DE"
