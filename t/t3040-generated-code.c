@@ -19,7 +19,7 @@ enum {
 };
 
 static struct {
-    size_t passes[2]; /* by gvec_pass_kind */
+    size_t passes[GVEC_PASS_KINDS];
     bool failed;
 } compiled;
 

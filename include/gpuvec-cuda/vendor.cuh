@@ -146,6 +146,19 @@ GPUVEC_DEVICE_ void store_relaxed(uint32_t *word, uint32_t value)
     asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(word), "r"(value) : "memory");
 }
 
+GPUVEC_DEVICE_ uint32_t load_acquiring(const uint32_t *word)
+{
+    uint32_t value;
+
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+    return value;
+}
+
+GPUVEC_DEVICE_ void store_releasing(uint32_t *word, uint32_t value)
+{
+    asm volatile("st.release.gpu.global.u32 [%0], %1;" ::"l"(word), "r"(value) : "memory");
+}
+
 GPUVEC_DEVICE_ void release_to_host(uint64_t *word, uint64_t value)
 {
     asm volatile("st.release.sys.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
@@ -159,6 +172,18 @@ GPUVEC_DEVICE_ uint32_t increment_in_order(uint32_t *counter, uint32_t last)
     asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
                  : "=r"(earlier)
                  : "l"(counter), "r"(last)
+                 : "memory");
+    return earlier;
+}
+
+// The same for atomicAdd.
+GPUVEC_DEVICE_ uint32_t add_in_order(uint32_t *counter, uint32_t term)
+{
+    uint32_t earlier;
+
+    asm volatile("atom.acq_rel.gpu.global.add.u32 %0, [%1], %2;"
+                 : "=r"(earlier)
+                 : "l"(counter), "r"(term)
                  : "memory");
     return earlier;
 }

@@ -30,6 +30,12 @@ __device__ __forceinline__ lane_mask before_lane(lane_mask lanes)
     return lanes & ((lane_mask{1} << lane()) - 1);
 }
 
+// The last of the lanes, of which there is at least one.
+__device__ __forceinline__ uint32_t last_of(lane_mask lanes)
+{
+    return warp_size - 1 - __clz(static_cast<int>(lanes));
+}
+
 } // namespace gpu
 
 #endif

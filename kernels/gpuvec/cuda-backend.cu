@@ -16,6 +16,8 @@
 #include "cuda-stream.cuh"
 #include "driver.cuh"
 #include "idleness.cuh"
+#include "launch-fold.cuh"
+#include "launch-loop.cuh"
 #include "launch.cuh"
 #include "modules.cuh"
 
@@ -184,7 +186,7 @@ gpuvec_status open_gpu(gpuvec_context *ctx, const gpuvec_options *)
     if (status != GPUVEC_OK)
         return status;
 
-    const gvec_control control = {{0, &ctx->inbox->fault}, 0};
+    const gvec_control control = {{0, &ctx->inbox->fault}, 0, GVEC_GATE_OPEN, 0, {}, 0};
 
     ctx->control = static_cast<gvec_control *>(memory);
     return copy(ctx, ctx->control, &control, sizeof control, GPUVEC_COPY_FROM_HOST);
@@ -212,31 +214,34 @@ void close_gpu(gpuvec_context *ctx)
 const gvec_backend *gvec_cuda_backend(void)
 {
     using namespace gvec;
-    static constexpr gvec_backend backend = {
-        GPUVEC_BACKEND_CUDA,
-        open_gpu,
-        close_gpu,
-        on_device,
-        allocate,
-        release,
-        await_borrowers,
-        trim,
-        take_zeroed,
-        check_foreign,
-        copy,
-        zero,
-        wait_for,
-        drain,
-        capturing,
-        order_streams,
-        {{map_workspace, launch_map}, {fold_workspace, launch_fold}},
-        gvec_cuda_select_work_bytes,
-        gvec_cuda_select_count,
-        gvec_cuda_select,
-        gvec_cuda_scan,
-        load_module,
-        unload_module,
-        is_idle};
+    static constexpr gvec_backend backend = {GPUVEC_BACKEND_CUDA,
+                                             open_gpu,
+                                             close_gpu,
+                                             on_device,
+                                             allocate,
+                                             release,
+                                             await_borrowers,
+                                             trim,
+                                             take_zeroed,
+                                             check_foreign,
+                                             copy,
+                                             zero,
+                                             wait_for,
+                                             drain,
+                                             capturing,
+                                             order_streams,
+                                             {{map_workspace, launch_map},
+                                              {fold_workspace, launch_fold},
+                                              {fold_workspace, launch_fold},
+                                              {nullptr, launch_loop}},
+                                             gvec_cuda_select_work_bytes,
+                                             gvec_cuda_select_count,
+                                             gvec_cuda_select,
+                                             gvec_cuda_scan,
+                                             load_module,
+                                             unload_module,
+                                             holds_loop,
+                                             is_idle};
 
     return &backend;
 }

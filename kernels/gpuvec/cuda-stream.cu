@@ -80,7 +80,7 @@ bool watch_for(const gpuvec_mailbox &mailbox, uint64_t ticket)
 
     do {
         for (int32_t look = 0; look < looks_per_clock_reading; look++)
-            if (__atomic_load_n(&mailbox.delivered, __ATOMIC_ACQUIRE) == ticket)
+            if (__atomic_load_n(&mailbox.delivered, __ATOMIC_ACQUIRE) >= ticket)
                 return true;
     } while (clock::now() - start < patience);
     return false;

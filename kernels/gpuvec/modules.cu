@@ -15,6 +15,7 @@ namespace
 struct compiled_module {
     CUlibrary library;
     CUfunction function;
+    uint32_t most_blocks_together = UINT32_MAX;
 };
 
 cudaError_t open_module(const void *code, compiled_module &module)
@@ -75,6 +76,19 @@ cudaError_t launch_module(const void *module, uint64_t blocks, uint32_t threads,
     return GVEC_DRIVER(cuLaunchKernel)(static_cast<const compiled_module *>(module)->function,
                                        static_cast<uint32_t>(blocks), 1U, 1U, threads, 1U, 1U, 0U,
                                        stream, arguments, nullptr);
+}
+
+cudaError_t launch_together(const void *module, uint32_t blocks, uint32_t threads,
+                            uint32_t shared_bytes, void **arguments, cudaStream_t stream)
+{
+    return GVEC_DRIVER(cuLaunchCooperativeKernel)(
+        static_cast<const compiled_module *>(module)->function, blocks, 1U, 1U, threads, 1U, 1U,
+        shared_bytes, stream, arguments);
+}
+
+uint32_t &most_blocks_together(void *module)
+{
+    return static_cast<compiled_module *>(module)->most_blocks_together;
 }
 
 } // namespace gvec

@@ -5,6 +5,8 @@
 #include "failure.h"
 #include "gpuvec/call.cuh"
 #include "gpuvec/cuda-backend.h"
+#include "gpuvec/launch-fold.cuh"
+#include "gpuvec/launch-loop.cuh"
 #include "gpuvec/launch.cuh"
 #include "gpuvec/modules.cuh"
 #include "gpuvec/runtime/algorithms.h"
@@ -79,6 +81,9 @@ gvec_backend make_backend()
     backend.release = release;
     backend.executors[GVEC_PASS_MAP] = {gvec::map_workspace, run_pass<gvec::launch_map>};
     backend.executors[GVEC_PASS_FOLD] = {gvec::fold_workspace, run_pass<gvec::launch_fold>};
+    backend.executors[GVEC_PASS_SEGMENTS] = backend.executors[GVEC_PASS_FOLD];
+    backend.executors[GVEC_PASS_LOOP].run = gvec::launch_loop;
+    backend.holds_loop = gvec::holds_loop;
     backend.select = count_and_select;
     backend.load = gvec::load_module;
     backend.unload = gvec::unload_module;

@@ -11,7 +11,12 @@
 namespace gvec
 {
 
-// The module is the kernel's address. Its library stays, since the emulator remembers that address.
+struct loaded_module {
+    const void *kernel;
+    uint32_t most_blocks_together;
+};
+
+// Its library stays, since the emulator remembers the kernel's address.
 void *load_module(gpuvec_context *, const void *code, const char **cause)
 {
     const auto &header = *static_cast<const ElfW(Ehdr) *>(code);
@@ -24,15 +29,33 @@ void *load_module(gpuvec_context *, const void *code, const char **cause)
     close(file);
     unlink(path);
     *cause = entry ? nullptr : dlerror();
-    return entry ? reinterpret_cast<void *(*)()>(entry)() : nullptr;
+    return entry ? new loaded_module{reinterpret_cast<void *(*)()>(entry)(), UINT32_MAX} : nullptr;
 }
 
-void unload_module(gpuvec_context *, void *) {}
+void unload_module(gpuvec_context *, void *module)
+{
+    delete static_cast<loaded_module *>(module);
+}
 
 cudaError_t launch_module(const void *module, uint64_t blocks, uint32_t threads, void **arguments,
                           cudaStream_t stream)
 {
-    return cudaLaunchKernel(module, static_cast<uint32_t>(blocks), threads, arguments, 0, stream);
+    return cudaLaunchKernel(static_cast<const loaded_module *>(module)->kernel,
+                            static_cast<uint32_t>(blocks), threads, arguments, 0, stream);
+}
+
+cudaError_t launch_together(const void *module, uint32_t blocks, uint32_t threads,
+                            uint32_t shared_bytes, void **arguments, cudaStream_t stream)
+{
+    if (blocks > emulator::resident_blocks)
+        return cudaErrorCooperativeLaunchTooLarge;
+    return cudaLaunchKernel(static_cast<const loaded_module *>(module)->kernel, blocks, threads,
+                            arguments, shared_bytes, stream);
+}
+
+uint32_t &most_blocks_together(void *module)
+{
+    return static_cast<loaded_module *>(module)->most_blocks_together;
 }
 
 } // namespace gvec

@@ -151,6 +151,16 @@ inline void store_relaxed(uint32_t *word, uint32_t value)
     *word = value;
 }
 
+inline uint32_t load_acquiring(const uint32_t *word)
+{
+    return *word;
+}
+
+inline void store_releasing(uint32_t *word, uint32_t value)
+{
+    *word = value;
+}
+
 inline void release_to_host(uint64_t *word, uint64_t value)
 {
     __atomic_store_n(word, value, __ATOMIC_RELEASE);
@@ -159,6 +169,11 @@ inline void release_to_host(uint64_t *word, uint64_t value)
 inline uint32_t increment_in_order(uint32_t *counter, uint32_t last)
 {
     return atomicInc(counter, last);
+}
+
+inline uint32_t add_in_order(uint32_t *counter, uint32_t term)
+{
+    return atomicAdd(counter, term);
 }
 
 inline void back_off(uint32_t)

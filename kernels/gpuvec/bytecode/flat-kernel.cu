@@ -39,6 +39,8 @@ __global__ void __launch_bounds__(GVEC_LANES, HasInlinePiece ? 7 : 6)
     uint32_t number = blockIdx.x;
     uint64_t inline_from_here = inline_pieces;
 
+    if (gvec_pass_is_held(words))
+        return;
 #pragma unroll 1
     for (; blockIdx.x >= words[piece + GVEC_PIECE_END_BLOCK]; piece += GVEC_PIECE_WORDS) {
         number = blockIdx.x - static_cast<uint32_t>(words[piece + GVEC_PIECE_END_BLOCK]);

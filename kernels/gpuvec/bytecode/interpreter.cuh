@@ -27,7 +27,7 @@ class interpreter
     // owner.own_step(words, in, at, a) runs the steps that only a map or only a fold has, and says
     // if it gave a value. A lambda would not always be inlined, and `a` would leave its registers.
     // AnyShape says that the tile's shape is known only at run time.
-    template <bool AnyShape = false, class Owner>
+    template <bool AnyShape = false, bool MayLoop = false, class Owner>
     GVEC_STEP void run(const gvec_word *words, gvec_code code, const cursor &tile,
                        const Owner &owner) const
     {
@@ -49,6 +49,8 @@ class interpreter
                 compute(words, in, a);
             else if (in.opcode == GVEC_SELECT)
                 a = apply(SELECT(), a, operand(words, in.b), operand(words, in.c));
+            else if (MayLoop && in.opcode >= GVEC_CARRY && in.opcode <= GVEC_AGAIN)
+                next += in.c ? jump(in, at, a) : 0;
             else if (!address(words, in, at, a) && !owner.own_step(words, in, at, a))
                 continue;
             if (in.target)
@@ -106,6 +108,24 @@ class interpreter
         at.item_columns = gpu::kept_in_loop(at.item_columns);
         at.present = gpu::kept_in_loop(at.present);
         return at;
+    }
+
+    // For a LOOP or an AGAIN, whose count is in a. A warp goes on while any of its items does.
+    GVEC_STEP int32_t jump(gvec_instruction in, const cursor &at, lanes &a) const
+    {
+        const bool again = in.opcode == GVEC_AGAIN;
+        bool holds = !in.b && at.present;
+
+        if (in.b) {
+            const lanes test = slots.template read_as<uint32_t>(in.b);
+
+            GVEC_EACH (i, GVEC_ITEMS)
+                holds |= at.has(i) && test.item[i];
+        }
+        a = splat(a.item[0] - again);
+        if (gpu::any_lane(holds && a.item[0]))
+            return again ? -static_cast<int32_t>(in.c) : 0;
+        return again ? 0 : static_cast<int32_t>(in.c);
     }
 
     GVEC_STEP lanes second_operand(const gvec_word *words, gvec_instruction in) const

@@ -19,12 +19,13 @@ struct spilled_slots {
 };
 
 // Takes pass_words, and 64 bits that say of which pieces every step runs inline. It runs no
-// epilogue, and its slots are in shared memory.
+// epilogue or loop, and its slots are in shared memory.
 const void *bytecode_flat_kernel(bool has_inline_piece);
 bool runs_inline(gvec_instruction in);
 // Takes pass_words, spilled_slots and the 32-bit number of pieces.
 const void *bytecode_map_kernel();
-// Takes pass_words, fold_layout, fold_phase and spilled_slots.
+// These take pass_words, their own layout, fold_phase and spilled_slots.
 const void *bytecode_fold_kernel();
+const void *bytecode_segments_kernel();
 
 } // namespace gvec

@@ -24,7 +24,7 @@ GVEC_STEP void run_block(const gvec_word *words, const interpreted_piece &piece,
         at.in_pairs = at.in_pairs && walk.fits(1);
         if (!walk.fits(1))
             at.present = items_inside(at, block.geometry);
-        piece.run<true>(words, at);
+        piece.run(words, at);
     }
     piece.end(words, block);
 }
@@ -42,6 +42,8 @@ __global__ void __launch_bounds__(GVEC_LANES, 4)
     uint32_t past_leader = 0; // in words
     gvec_word first = 0;
 
+    if (gvec_pass_is_held(words))
+        return;
 #pragma unroll 1
     for (gvec_word block = blockIdx.x;;) {
         const bool is_epilogue = block >= words[GVEC_MAP_BLOCKS];

@@ -62,10 +62,9 @@ struct interpreted_piece {
         return in.opcode == GVEC_FINISH;
     }
 
-    template <bool AnyShape = false>
     GVEC_STEP void run(const gvec_word *words, const cursor &at) const
     {
-        machine.run<AnyShape>(words, code, at, *this);
+        machine.run<true, true>(words, code, at, *this);
     }
 
     GVEC_STEP void end(const gvec_word *words, const block_place &block) const

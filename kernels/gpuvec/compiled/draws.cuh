@@ -8,9 +8,10 @@
 // A row of the table of operations, as a type. Its text then finds the members of last_block.
 #define GVEC_DRAWS(name, result, ...)                                                              \
     struct name##_draws : last_block {                                                             \
-        GVEC_STEP gvec_word operator()(int32_t i, gvec_u64 a, gvec_u64 b)                          \
+        template <int32_t Count>                                                                   \
+        GVEC_STEP gvec_word of(int32_t i, gvec_u64 a, gvec_u64 b)                                  \
         {                                                                                          \
-            item = i;                                                                              \
+            item = Count == 1 ? alone : i;                                                         \
             return gvec_word_##result((gvec_##result)(__VA_ARGS__));                               \
         }                                                                                          \
     };
@@ -36,6 +37,8 @@ class last_block
     }
 
   protected:
+    // A thread with one item may still come back to a block, in the next round of a loop.
+    static constexpr int32_t alone = -1;
     int32_t item = 0; // the thread's, counted up from 0
 
   private:
@@ -43,6 +46,8 @@ class last_block
     // the compiler sees that all items of a block have the first one's answer.
     GVEC_STEP bool is_in_step(uint64_t seed, uint64_t i, uint32_t stream, int32_t in_block)
     {
+        if (item == alone)
+            return false;
         if (item % in_block == 0) {
             block_at(seed, i / in_block, stream);
             first = i;

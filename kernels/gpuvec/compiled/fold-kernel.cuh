@@ -2,21 +2,14 @@
 // The frame of a generated fold.
 //
 // Code has words, the constants form_bits and unrolled, the pass's four operators, and
-// input(cursor, values, keys). GVEC_FOLD_TILES_WITH gives it the function for its kind of segment.
+// input(cursor, values, keys).
 #pragma once
 
-#include "gpuvec/device/fold-join.cuh"
+#include "gpuvec/device/fold.cuh"
 #include "steps.cuh"
 
 namespace gvec
 {
-
-#define GVEC_FOLD_TILES_WITH(function)                                                             \
-    template <class... Arguments>                                                                  \
-    static GVEC_STEP void fold_one_tile(Arguments &&...arguments)                                  \
-    {                                                                                              \
-        function(arguments...);                                                                    \
-    }
 
 // Items move down by one, so that a rolled loop can fill them and leave them in registers.
 GVEC_STEP void shift_in(lanes &items, gvec_word last)
@@ -55,12 +48,6 @@ struct compiled_fold : Code {
                 shift_in(keys, key);
             }
         }
-    }
-
-    GVEC_STEP void run_tiles(const fold_layout &layout, fold_storage &shared,
-                             gvec_stretch *stretches) const
-    {
-        Code::fold_one_tile(*this, layout, int64_t{blockIdx.x}, shared, stretches[blockIdx.x]);
     }
 };
 

@@ -3,7 +3,8 @@
 //
 // A Piece has the constants code, walk, width_log2, flat, unrolled and tiles_at_once. All of a
 // block's threads call its begin(words) and end(words, block), and between them run(words, cursor)
-// for their items.
+// for their items. A Map has by_item, has_epilogue and if so that Piece, and run(words, block,
+// item), which runs the pieces of one block.
 #pragma once
 
 #include "gpuvec/device/map.cuh"
@@ -12,9 +13,11 @@
 namespace gvec
 {
 
+// The items from first up to end.
 template <class Piece>
 GVEC_STEP void run_each_item(const gvec_word *words, const tile_walk &walk,
-                             const gvec_geometry &geometry, Piece &piece)
+                             const gvec_geometry &geometry, Piece &piece, int32_t first = 0,
+                             int32_t end = GVEC_ITEMS)
 {
     gvec_code code = gvec_decode_code(Piece::code);
 
@@ -24,7 +27,7 @@ GVEC_STEP void run_each_item(const gvec_word *words, const tile_walk &walk,
     const cursor at = walk.place(code);
 
 #pragma unroll 1
-    for (int32_t i = 0; i < GVEC_ITEMS; i++) {
+    for (int32_t i = first; i < end; i++) {
         item_cursor item = item_of(at, i);
         const bool inside = item.row < geometry.rows && item.column < geometry.columns;
 
@@ -62,14 +65,16 @@ GVEC_STEP void run_tile(const gvec_word *words, const tile_walk &walk,
     }
 }
 
-// at is the piece's first word, and leader that of the piece whose blocks it runs in.
-template <class Piece>
-GVEC_STEP void run_piece(const gvec_word *words, uint32_t at, uint32_t leader)
+// at is the piece's first word, and leader that of the piece whose blocks it runs in. By item,
+// each thread takes only that one.
+template <class Piece, bool ByItem>
+GVEC_STEP void run_piece(const gvec_word *words, uint32_t at, uint32_t leader, uint32_t number,
+                         int32_t item)
 {
     const gvec_code code = gvec_decode_code(Piece::code);
     const gvec_word first =
         leader == GVEC_MAP_PIECES ? 0 : words[leader - GVEC_PIECE_WORDS + GVEC_PIECE_END_BLOCK];
-    const block_place block = place_block(words + at, code, blockIdx.x - uint32_t(first));
+    const block_place block = place_block(words + at, code, number - uint32_t(first));
     tile_walk walk(code, block);
     Piece piece;
 
@@ -88,24 +93,46 @@ GVEC_STEP void run_piece(const gvec_word *words, uint32_t at, uint32_t leader)
             }
         }
     }
+    if constexpr (ByItem) {
+        run_each_item(words, walk, block.geometry, piece, item, item + 1);
+    } else {
 #pragma unroll 1
-    for (; walk.goes_on(); walk.advance())
-        run_tile(words, walk, block.geometry, piece);
+        for (; walk.goes_on(); walk.advance())
+            run_tile(words, walk, block.geometry, piece);
+    }
     piece.end(words, block);
 }
 
-// The epilogue's one element belongs to thread 0.
+template <class Map>
+GVEC_STEP void run_block(const gvec_word *words, uint32_t number)
+{
+    if constexpr (Map::by_item)
+        Map::run(words, number / GVEC_ITEMS, number % GVEC_ITEMS);
+    else
+        Map::run(words, number, 0);
+}
+
+// Its one element belongs to thread 0.
 template <class Piece>
 GVEC_STEP void run_epilogue(const gvec_word *words)
 {
     Piece piece;
 
-    if (!runs_epilogue(words))
-        return;
     piece.begin(words);
     if (threadIdx.x == 0)
         piece.run(words, item_cursor{{0, 0, 1, 0, 0, 0, 1, false, 0}, 0});
-    end_epilogue(words);
+}
+
+template <class Map>
+GVEC_STEP void run_map(const gvec_word *words)
+{
+    run_block<Map>(words, blockIdx.x);
+    if constexpr (Map::has_epilogue) {
+        if (!runs_epilogue(words))
+            return;
+        run_epilogue<typename Map::epilogue>(words);
+        end_epilogue(words);
+    }
 }
 
 } // namespace gvec

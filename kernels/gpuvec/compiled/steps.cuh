@@ -81,6 +81,15 @@ struct uniform {
     }
 };
 
+// Takes as many from the rounds that are left as 32 bits can count.
+GVEC_STEP uint32_t take_rounds(gvec_word &left)
+{
+    const gvec_word some = gvec_min_u64(left, ~0U);
+
+    left -= some;
+    return static_cast<uint32_t>(some);
+}
+
 // The BOUND steps of one run. A thread reports its first bad index when the run ends, so that no
 // store comes between the loads.
 class index_check

@@ -10,14 +10,8 @@
 namespace gvec
 {
 
-// More than one group of tiles takes a second launch, with a block for each group.
-enum class fold_phase : uint32_t {
-    tiles,
-    groups
-};
-
 template <class Fold>
-GVEC_DEFINE_JOIN(join, const Fold &, combine_values, write_value)
+GVEC_DEFINE_JOIN(join, const Fold &, combine_values, write_value, fold_of_nothing)
 
 // Lane 0 gets the join of the warp's stretches.
 template <class Fold>
@@ -56,15 +50,16 @@ GVEC_STEP gvec_stretch join_block(const Fold &fold, const gvec_stretch *stretche
     return join_warp(fold, threadIdx.x < fold_warps ? of_warps[threadIdx.x] : gvec_stretch{});
 }
 
-// fold.run_tiles(layout, shared, stretches) folds the tiles that fall to this block.
-template <class Fold>
-GVEC_STEP void run_fold(Fold &fold, const fold_layout &layout, fold_phase phase)
+// Tiles::fold(fold, layout, block, shared, stretch) folds the tiles that fall to a block. More than
+// one group of tiles takes a second launch, with a block for each group.
+template <class Tiles, class Fold>
+GVEC_STEP void run_fold(const Fold &fold, const fold_layout &layout, fold_phase phase)
 {
     const gvec_word workspace = fold.words[GVEC_PASS_WORKSPACE];
     gvec_stretch *stretches = &memory_at<gvec_stretch>(workspace);
     int64_t count = layout.tiles;
 
-    if (phase == fold_phase::groups) {
+    if (phase == fold_phase::joins) {
         const int64_t first = int64_t{blockIdx.x} * fold_threads;
         const gvec_stretch group =
             join_block(fold, stretches + first, gvec_min_i64(count - first, fold_threads));
@@ -76,7 +71,7 @@ GVEC_STEP void run_fold(Fold &fold, const fold_layout &layout, fold_phase phase)
     } else {
         __shared__ fold_storage shared;
 
-        fold.run_tiles(layout, shared, stretches);
+        Tiles::fold(fold, layout, int64_t{blockIdx.x}, shared, stretches[blockIdx.x]);
         if (layout.groups > 1)
             return;
     }

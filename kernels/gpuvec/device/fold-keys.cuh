@@ -4,12 +4,12 @@
 #pragma once
 
 #include "common/look-back.cuh"
-#include "fold-tile.cuh"
+#include "fold-join.cuh"
 
 namespace gvec
 {
 
-// Run by the first warp. Leaves the number of the tile's first run in shared.bounds[0].
+// Run by the first warp. Leaves the number of the tile's first run in shared.first_run.
 GVEC_STEP void number_runs(volatile uint64_t *counts, int64_t tile, uint32_t runs,
                            fold_storage &shared)
 {
@@ -23,7 +23,7 @@ GVEC_STEP void number_runs(volatile uint64_t *counts, int64_t tile, uint32_t run
 
     if (threadIdx.x == 0) {
         gpu::publish_total(counts[tile], before + runs);
-        shared.bounds[0] = before;
+        shared.first_run = before;
     }
 }
 
@@ -123,7 +123,7 @@ GVEC_STEP void fold_keyed_tile(Fold &fold, const fold_layout &layout, int64_t ti
         number_runs(counts, tile, runs, shared);
     __syncthreads();
 
-    const int64_t position = runs ? shared.bounds[0] : 0;
+    const int64_t position = runs ? shared.first_run : 0;
 
 #pragma unroll 2
     for (uint32_t run = threadIdx.x; run < runs; run += fold_threads) {
@@ -139,5 +139,13 @@ GVEC_STEP void fold_keyed_tile(Fold &fold, const fold_layout &layout, int64_t ti
                    (staged & 1 ? 0U : GVEC_HAS_LEAD) |
                        (runs ? GVEC_HAS_START | GVEC_HAS_TRAIL : 0U)};
 }
+
+struct keyed_tiles {
+    template <class... Arguments>
+    static GVEC_STEP void fold(Arguments &&...arguments)
+    {
+        fold_keyed_tile(arguments...);
+    }
+};
 
 } // namespace gvec

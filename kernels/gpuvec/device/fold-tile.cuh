@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: MIT
-// What all kinds of fold share: the tiles, the workspace, and a block's segmented scan.
-//
-// A Fold has words, form(), run(cursor, values, keys), and the pass's four operators. Each kind of
-// segment has a function that folds one tile, and gives the stretch that the tile leaves.
+// What a whole fold and a fold by key share: the tiles, the workspace, and a block's segmented
+// scan. Each has a type whose function folds one tile, and gives the stretch that the tile leaves.
 #pragma once
 
+#include "fold.cuh"
 #include "gpuvec/program/stretch.h"
-#include "memory.cuh"
 
 namespace gvec
 {
 
-constexpr int32_t fold_threads = 256;
-constexpr int32_t fold_warps = fold_threads / gpu::warp_size;
 constexpr int32_t fold_span = fold_threads * GVEC_ITEMS;
-// One thread's items are spare, for the key before the tile or for a start that is not aligned.
+// One thread's items are spare, for the key before the tile.
 constexpr int32_t fold_tile = fold_span - GVEC_ITEMS;
 
 // Byte offsets in the workspace, which starts with a stretch for each tile.
@@ -27,11 +23,9 @@ struct fold_layout {
     uint64_t end;
 };
 
-GVEC_INLINE fold_layout fold_layout_of(const gvec_word *words, gvec_fold_form form)
+GVEC_INLINE fold_layout fold_layout_of(const gvec_word *words)
 {
-    const gvec_word offsets =
-        form.segments == GVEC_SEGMENTS_BY_OFFSET ? words[GVEC_FOLD_CAPACITY] + 1 : 0;
-    const uint64_t tiles = (words[GVEC_FOLD_ITEMS] + offsets + fold_tile - 1) / fold_tile;
+    const uint64_t tiles = (words[GVEC_FOLD_ITEMS] + fold_tile - 1) / fold_tile;
     const uint64_t groups = (tiles + fold_threads - 1) / fold_threads;
     const uint64_t run_counts = (tiles + groups) * sizeof(gvec_stretch);
     const uint64_t drawn_tiles = run_counts + tiles * sizeof(uint64_t);
@@ -50,23 +44,15 @@ struct alignas(16) staged_run {
 };
 
 struct fold_storage {
-    union {
-        gvec_word staged[fold_span];
-        staged_run runs[fold_span];
-    };
+    staged_run runs[fold_span];
     gvec_word warp_values[fold_warps];
     gvec_word warp_keys[fold_warps];
     gpu::lane_mask warp_breaks[fold_warps];
     alignas(16) uint32_t warp_starts[fold_warps];
-    uint32_t starts[fold_span / 32];
-    int64_t bounds[2];
+    int64_t first_run;
     uint32_t tally;
 
     // Threads write eight neighbours each, which would otherwise meet in the same banks.
-    GVEC_STEP gvec_word &operator[](uint32_t i)
-    {
-        return staged[i ^ (i >> 4 & 7)];
-    }
     GVEC_STEP staged_run &run(uint32_t i)
     {
         return runs[i ^ (i >> 3 & 7)];
@@ -99,9 +85,7 @@ GVEC_STEP void evaluate(Fold &fold, int64_t base, uint32_t present, lanes &value
                        false,
                        goes_on ? ahead : 0};
 
-    values = keys = splat(0);
-    if (present)
-        fold.run(at, values, keys);
+    evaluate_at(fold, at, values, keys);
 }
 
 // Operators have no identity, so a scan starts afresh at each break, and a tile's first item is
@@ -172,6 +156,12 @@ GVEC_STEP void write_value(const Fold &fold, int64_t position, gvec_word value)
                     fold.convert_value(value, 0));
 }
 
+template <class Fold>
+GVEC_STEP gvec_word fold_of_nothing(const Fold &)
+{
+    return 0;
+}
+
 // A tile of a whole fold has no starts, so it is all lead.
 template <class Fold>
 GVEC_STEP void fold_plain_tile(Fold &fold, const fold_layout &, int64_t tile, fold_storage &shared,
@@ -200,5 +190,13 @@ GVEC_STEP void fold_plain_tile(Fold &fold, const fold_layout &, int64_t tile, fo
             folded = fold.combine(folded, values.item[i + 1]);
     stretch = {folded, 0, 0, GVEC_HAS_LEAD};
 }
+
+struct plain_tiles {
+    template <class... Arguments>
+    static GVEC_STEP void fold(Arguments &&...arguments)
+    {
+        fold_plain_tile(arguments...);
+    }
+};
 
 } // namespace gvec

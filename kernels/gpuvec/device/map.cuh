@@ -8,6 +8,9 @@
 namespace gvec
 {
 
+// For each multiprocessor, in a loop that is one launch. More would lengthen its barriers.
+constexpr int32_t loop_blocks = 4;
+
 struct block_place {
     gvec_geometry geometry;
     int64_t across;
@@ -122,6 +125,8 @@ GVEC_STEP bool runs_epilogue(const gvec_word *words)
 
 GVEC_STEP void end_epilogue(const gvec_word *words)
 {
+    if (words[GVEC_MAP_GATE_COPY] && threadIdx.x == 0)
+        gvec_write_bits(words[GVEC_MAP_GATE_COPY], 4, gvec_pass_control(words)->gate);
     if (words[GVEC_MAP_TICKET])
         gpu::deliver_ticket(reinterpret_cast<uint64_t *>(words[GVEC_MAP_SIGNAL]),
                             words[GVEC_MAP_TICKET]);

@@ -184,8 +184,9 @@ const gvec_backend gvec_cpu_backend = {
     .drain = do_nothing,
     .capturing = cpu_capturing,
     .order_streams = cpu_order_streams,
-    .executors =
-        {[GVEC_PASS_MAP] = {map_workspace, run_map}, [GVEC_PASS_FOLD] = {fold_workspace, run_fold}},
+    .executors = {[GVEC_PASS_MAP] = {map_workspace, run_map},
+                  [GVEC_PASS_FOLD] = {fold_workspace, run_fold},
+                  [GVEC_PASS_SEGMENTS] = {fold_workspace, run_fold}},
     .select_work_bytes = gvec_cpu_select_work_bytes,
     .select_count = gvec_cpu_select_count,
     .select = gvec_cpu_select,

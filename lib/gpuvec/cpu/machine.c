@@ -67,6 +67,8 @@ static bool takes_wide(gvec_instruction in, uint32_t which)
         return in.layout;
     case GVEC_GATHER:
     case GVEC_REDUCE:
+    case GVEC_LOOP:
+    case GVEC_AGAIN:
         return true;
     default:
         return gvec_kind_is_wide(gvec_operations[in.opcode].kind);
@@ -241,6 +243,41 @@ static bool widens_for_a_sum(const gvec_machine *machine, gvec_instruction in, u
     return last && next.opcode == GVEC_REDUCE && next.type == GVEC_SUM_F64 && !next.a;
 }
 
+/* A carried value is copied to its own slot by a conversion that changes nothing. */
+static inline gvec_instruction instruction_at(const gvec_machine *machine, uint32_t at)
+{
+    gvec_instruction in = gvec_decode_instruction(machine->words[at]);
+
+    if (in.opcode == GVEC_CARRY || in.opcode == GVEC_ASSIGN) {
+        in.opcode =
+            in.target >> GVEC_INDEX_BITS == GVEC_FROM_WIDE_SLOT ? GVEC_TO_U64_u64 : GVEC_TO_U32_u32;
+        in.b = 0;
+    }
+    return in;
+}
+
+static bool holds_anywhere(const gvec_machine *machine, gvec_lanes test)
+{
+    for (size_t i = 0; i < (test.advance ? machine->count : 1); i++)
+        if (gvec_lane(test, 4, i))
+            return true;
+    return false;
+}
+
+/* For a LOOP or an AGAIN. Gives the word before the step that comes next. */
+static uint32_t jump(gvec_machine *machine, gvec_instruction in, uint32_t at,
+                     const gvec_lanes *operands)
+{
+    const uint32_t row = in.target & GVEC_INDEX_MASK;
+    const gvec_word left = gvec_lane(operands[0], 8, 0) - (in.opcode == GVEC_AGAIN);
+    const bool goes_on = left && (!in.b || holds_anywhere(machine, operands[1]));
+
+    machine->slots[row] = gvec_uniform(uniform_group(machine, EXTRA_UNIFORMS + row), left, true);
+    if (in.opcode == GVEC_AGAIN)
+        return goes_on ? at - in.c : at;
+    return goes_on ? at : at + in.c;
+}
+
 void gvec_machine_run(gvec_machine *machine, gvec_code code, gvec_strip strip)
 {
     const gvec_lanes none = {machine->uniforms, 0};
@@ -255,7 +292,7 @@ void gvec_machine_run(gvec_machine *machine, gvec_code code, gvec_strip strip)
     machine->count = strip.rows * strip.columns;
     machine->groups = (machine->count + GVEC_GROUP - 1) / GVEC_GROUP;
     for (uint32_t at = code.first; at < code.first + code.count; at++) {
-        const gvec_instruction in = gvec_decode_instruction(machine->words[at]);
+        const gvec_instruction in = instruction_at(machine, at);
         gvec_lanes operands[] = {fetch(machine, in, 0, previous), fetch(machine, in, 1, none),
                                  fetch(machine, in, 2, none), none};
         const uint32_t row = in.target & GVEC_INDEX_MASK;
@@ -267,6 +304,8 @@ void gvec_machine_run(gvec_machine *machine, gvec_code code, gvec_strip strip)
             run_effect(machine, code, at, operands, &loads);
             /* The store may have moved the operand to its slot. */
             previous = in.a ? fetch(machine, in, 0, previous) : previous;
+        } else if (in.opcode == GVEC_LOOP || in.opcode == GVEC_AGAIN) {
+            at = jump(machine, in, at, operands);
         } else if (widens_for_a_sum(machine, in, at) && operands[0].advance) {
             gvec_cpu_sum_f32(machine, gvec_decode_instruction(machine->words[++at]), operands[0]);
         } else {

@@ -102,7 +102,7 @@ void gvec_cpu_run_map(gpuvec_context *ctx, const gvec_pass *pass)
             : gvec_max_u64(1, gvec_min_u64(pass->work / TASK_WORK, workers * TASKS_PER_WORKER));
     map_job job = {pass, (blocks + wanted - 1) / wanted, 0};
 
-    job.tasks = (blocks + job.blocks_per_task - 1) / job.blocks_per_task;
+    job.tasks = blocks ? (blocks + job.blocks_per_task - 1) / job.blocks_per_task : 0;
     gpuvec_private_parallel_for(ctx, job.tasks, run_task, &job);
     if (pass->words[GVEC_MAP_EPILOGUE]) {
         gvec_machine machine = gvec_machine_for(pass, 0);
@@ -110,4 +110,6 @@ void gvec_cpu_run_map(gpuvec_context *ctx, const gvec_pass *pass)
         gvec_machine_run(&machine, gvec_decode_code(pass->words[GVEC_MAP_EPILOGUE]),
                          (gvec_strip){0, 0, 1, 1});
     }
+    if (pass->words[GVEC_MAP_GATE_COPY])
+        gvec_write_bits(pass->words[GVEC_MAP_GATE_COPY], 4, ctx->control->gate);
 }

@@ -24,26 +24,32 @@ typedef struct fold_job {
     gvec_fold_form form;
     fold_operator combine, equal, convert_value, convert_key;
     int64_t items;
+    int64_t lines;
+    int64_t line; /* the one in hand, in a task's own copy of the job */
     int64_t chunk_items;
     size_t chunks;
     gvec_stretch *stretches; /* by key, position starts as the number of a chunk's first run */
     bool bad_offsets;
 } fold_job;
 
-static int64_t chunk_items_of(int64_t items)
+/* With several lines, a chunk of all of them should stay in the cache. */
+static int64_t chunk_items_of(const gvec_word *words)
 {
-    return gvec_max_i64(LEAST_CHUNK,
+    const int64_t items = (int64_t)words[GVEC_FOLD_ITEMS];
+
+    return gvec_max_i64(gvec_max_i64(LEAST_CHUNK / (int64_t)words[GVEC_FOLD_LINES], GVEC_LANES),
                         gvec_divide_up(items, (int64_t)MOST_CHUNKS * GVEC_TILE) * GVEC_TILE);
 }
 
-static size_t chunks_of(int64_t items)
+static size_t chunks_of(const gvec_word *words)
 {
-    return (size_t)gvec_max_i64(1, gvec_divide_up(items, chunk_items_of(items)));
+    return (size_t)gvec_max_i64(
+        1, gvec_divide_up((int64_t)words[GVEC_FOLD_ITEMS], chunk_items_of(words)));
 }
 
 size_t gvec_cpu_fold_bytes(const gvec_pass *pass)
 {
-    return chunks_of((int64_t)pass->words[GVEC_FOLD_ITEMS]) * sizeof(gvec_stretch);
+    return chunks_of(pass->words) * pass->words[GVEC_FOLD_LINES] * sizeof(gvec_stretch);
 }
 
 /* A transcendental function must give here what it gives in a formula. */
@@ -83,11 +89,17 @@ static inline gvec_word combine(const fold_job *job, gvec_word a, gvec_word b)
 
 static inline void write_value(const fold_job *job, int64_t position, gvec_word value)
 {
-    gvec_fold_write(job->words, GVEC_FOLD_VALUES, job->form.value_size, position,
-                    operate(job, &job->convert_value, value, 0));
+    if (job->form.value_size)
+        gvec_write_segment(job->words, job->form.value_size, position, job->line,
+                           operate(job, &job->convert_value, value, 0));
 }
 
-GVEC_DEFINE_JOIN(join, const fold_job *, combine, write_value)
+static inline gvec_word fold_of_nothing(const fold_job *job)
+{
+    return job->words[GVEC_FOLD_EMPTY];
+}
+
+GVEC_DEFINE_JOIN(join, const fold_job *, combine, write_value, fold_of_nothing)
 
 static inline gvec_stretch start_segment(const fold_job *job, gvec_stretch stretch,
                                          int64_t position)
@@ -114,7 +126,7 @@ static int64_t evaluate(const fold_job *job, gvec_machine *machine, int64_t firs
 
     if (count)
         gvec_machine_run(machine, gvec_decode_code(job->words[GVEC_FOLD_INPUT]),
-                         (gvec_strip){0, first, 1, (size_t)count});
+                         (gvec_strip){job->line, first, 1, (size_t)count});
     return count;
 }
 
@@ -220,9 +232,8 @@ static int64_t first_segment_from(const fold_job *job, int64_t item)
     return low;
 }
 
-static void fold_segments(void *user, size_t chunk, size_t worker)
+static gvec_stretch fold_line(const fold_job *job, size_t chunk, size_t worker)
 {
-    const fold_job *job = user;
     gvec_machine machine = gvec_machine_for(job->pass, worker);
     const gvec_word *values = machine.yields[GVEC_YIELD_VALUE];
     int64_t first = (int64_t)chunk * job->chunk_items;
@@ -241,7 +252,24 @@ static void fold_segments(void *user, size_t chunk, size_t worker)
         open = add_values(job, open, values + (folded - first), end - folded);
         first = end;
     } while (first < chunk_end(job, chunk));
-    job->stretches[chunk] = open;
+    return open;
+}
+
+static void fold_segments(void *user, size_t chunk, size_t worker)
+{
+    fold_job job = *(const fold_job *)user;
+
+    for (job.line = 0; job.line < job.lines; job.line++)
+        job.stretches[(size_t)job.line * job.chunks + chunk] = fold_line(&job, chunk, worker);
+}
+
+static gvec_stretch join_chunks(const fold_job *job)
+{
+    gvec_stretch all = {0};
+
+    for (size_t chunk = 0; chunk < job->chunks; chunk++)
+        all = join(job, all, job->stretches[(size_t)job->line * job->chunks + chunk]);
+    return all;
 }
 
 static fold_operator operator_at(const gvec_word *words, uint32_t word)
@@ -263,12 +291,13 @@ void gvec_cpu_run_fold(gpuvec_context *ctx, const gvec_pass *pass)
                     operator_at(words, GVEC_FOLD_CONVERT_VALUE),
                     operator_at(words, GVEC_FOLD_CONVERT_KEY),
                     items,
-                    chunk_items_of(items),
-                    chunks_of(items),
+                    (int64_t)words[GVEC_FOLD_LINES],
+                    0,
+                    chunk_items_of(words),
+                    chunks_of(words),
                     gvec_pointer(words[GVEC_PASS_WORKSPACE] +
                                  gpuvec_private_workers(ctx) * gvec_machine_bytes(pass)),
                     false};
-    gvec_stretch all = {0};
 
     if (job.form.segments == GVEC_SEGMENTS_BY_KEY) {
         gpuvec_private_parallel_for(ctx, job.chunks - 1, count_runs, &job);
@@ -276,16 +305,17 @@ void gvec_cpu_run_fold(gpuvec_context *ctx, const gvec_pass *pass)
         for (size_t chunk = 1; chunk < job.chunks; chunk++)
             job.stretches[chunk].position += job.stretches[chunk - 1].position;
         gpuvec_private_parallel_for(ctx, job.chunks, fold_runs, &job);
-    } else {
-        gpuvec_private_parallel_for(ctx, job.chunks, check_offsets, &job);
-        if (job.bad_offsets)
-            return;
-        gpuvec_private_parallel_for(ctx, job.chunks, fold_segments, &job);
-    }
-    for (size_t chunk = 0; chunk < job.chunks; chunk++)
-        all = join(&job, all, job.stretches[chunk]);
-    if (job.form.segments == GVEC_SEGMENTS_BY_KEY) {
+
+        const gvec_stretch all = join_chunks(&job);
+
         write_value(&job, all.position, all.trail);
         gvec_fold_report_count(words, all.position + 1);
+        return;
     }
+    gpuvec_private_parallel_for(ctx, job.chunks, check_offsets, &job);
+    if (job.bad_offsets)
+        return;
+    gpuvec_private_parallel_for(ctx, job.chunks, fold_segments, &job);
+    for (; job.line < job.lines; job.line++)
+        join_chunks(&job);
 }

@@ -10,7 +10,7 @@ typedef enum gvec_region_kind {
     GVEC_REGION_INPUT,
     GVEC_REGION_SCRATCH,
     GVEC_REGION_MAILBOX,
-    GVEC_REGION_LOOP_FLAG /* tells the host whether a loop goes on */
+    GVEC_REGION_GATE /* of program/program.h */
 } gvec_region_kind;
 
 typedef struct gvec_region {

@@ -72,6 +72,14 @@ static inline bool gvec_same_space(gvec_shape a, gvec_shape b)
     return true;
 }
 
+static inline bool gvec_stretches_to(gvec_shape from, gvec_shape to)
+{
+    for (int32_t axis = 0; axis < GVEC_AXES; axis++)
+        if (from.extent[axis] != 1 && from.extent[axis] != to.extent[axis])
+            return false;
+    return true;
+}
+
 /* Adds an axis at the end. There is room for it. */
 static inline void gvec_append_axis(gvec_shape *shape, int64_t extent)
 {

@@ -44,6 +44,11 @@ static bool is_effect(uint32_t opcode)
            opcode == GVEC_YIELD;
 }
 
+static bool is_jump(uint32_t opcode)
+{
+    return opcode == GVEC_LOOP || opcode == GVEC_AGAIN;
+}
+
 static bool is_arithmetic(uint32_t opcode)
 {
     return opcode == GVEC_SELECT || gvec_operations[opcode].name;
@@ -76,7 +81,7 @@ static void find_operands(body *code, gvec_code range)
             operands[0] = previous;
         if (in.opcode != GVEC_LOAD)
             previous = is_effect(in.opcode) ? operands[0] : (uint16_t)at;
-        if (!is_effect(in.opcode) && in.target >> GVEC_INDEX_BITS)
+        if (!is_effect(in.opcode) && in.opcode != GVEC_ASSIGN && in.target >> GVEC_INDEX_BITS)
             in_slot[in.target & GVEC_INDEX_MASK] = (uint16_t)at;
     }
 }
@@ -86,7 +91,9 @@ static void find_arrays(body *code, gvec_code range)
     uint32_t loop_start = range.first;
 
     for (uint32_t at = range.first; at < range.first + range.count; at++) {
-        if (takes_all_items(instruction_at(code, at).opcode))
+        const uint32_t opcode = instruction_at(code, at).opcode;
+
+        if (takes_all_items(opcode) || is_jump(opcode))
             loop_start = at + 1;
         for (uint32_t i = 0; i < OPERANDS; i++) {
             const uint32_t value = code->operands[at][i];
@@ -170,9 +177,12 @@ static void write_expression(const body *code, uint32_t at)
                                   name_item(code, at, 2)};
 
     if (code->has_items && gvec_is_random(in.opcode))
-        fprintf(code->out, "draws%" PRIu32 "(i, %s, %s)", at, operands[0].text, operands[1].text);
+        fprintf(code->out, "draws%" PRIu32 ".of<Cursor::count>(i, %s, %s)", at, operands[0].text,
+                operands[1].text);
     else if (is_arithmetic(in.opcode))
         gvec_write_arithmetic(code->out, in, operands);
+    else if (in.opcode == GVEC_CARRY || in.opcode == GVEC_ASSIGN)
+        fputs(operands[0].text, code->out);
     else if (in.opcode == GVEC_COORDINATE)
         fprintf(code->out, "coordinate(%s, at, i)", name_access(code, at).text);
     else
@@ -185,8 +195,11 @@ static void write_expression(const body *code, uint32_t at)
 
 static void write_value(const body *code, uint32_t at)
 {
-    fprintf(code->out,
-            code->is_array[at] ? "v%" PRIu32 "[i] = " : "const gvec_word v%" PRIu32 " = ", at);
+    if (instruction_at(code, at).opcode == GVEC_ASSIGN)
+        fprintf(code->out, "%s = ", name_item(code, at, 1).text);
+    else
+        fprintf(code->out,
+                code->is_array[at] ? "v%" PRIu32 "[i] = " : "const gvec_word v%" PRIu32 " = ", at);
     write_expression(code, at);
     fputs(";\n", code->out);
 }
@@ -196,14 +209,9 @@ static void write_loop(const body *code, uint32_t first, uint32_t end)
 {
     if (first == end)
         return;
-    for (uint32_t at = first; at < end; at++) {
-        const uint32_t opcode = instruction_at(code, at).opcode;
-
+    for (uint32_t at = first; at < end; at++)
         if (code->is_array[at])
             fprintf(code->out, "gvec_word v%" PRIu32 "[Cursor::count];\n", at);
-        if (gvec_is_random(opcode))
-            fprintf(code->out, "%s_draws draws%" PRIu32 ";\n", gvec_operations[opcode].name, at);
-    }
     fputs("GVEC_EACH (i, Cursor::count) {\n", code->out);
     for (uint32_t at = first; at < end; at++) {
         const gvec_instruction in = instruction_at(code, at);
@@ -269,6 +277,30 @@ static void write_effect(const body *code, uint32_t at)
     fputs(");\n", code->out);
 }
 
+/*
+ * Code with a loop has one item. It counts the rounds in 32 bits at a time. Its test holds within
+ * a round, and saying so takes the mask out of the round's selects.
+ */
+static void write_jump(const body *code, uint32_t at)
+{
+    const gvec_instruction in = instruction_at(code, at);
+    const uint32_t head = in.opcode == GVEC_LOOP ? at : at - in.c;
+    gvec_text test = {"true"};
+
+    if (in.b)
+        snprintf(test.text, sizeof test.text, "uint32_t(v%d[0])", code->operands[at][1]);
+    if (in.opcode == GVEC_AGAIN) {
+        fprintf(code->out, "} while (--some%" PRIu32 " && %s);\n}\n", head, test.text);
+        return;
+    }
+    fprintf(code->out,
+            "for (gvec_word left%" PRIu32 " = %s; left%" PRIu32 " && %s;) {\n"
+            "uint32_t some%" PRIu32 " = take_rounds(left%" PRIu32 ");\ndo {\n",
+            head, name_item(code, at, 0).text, head, test.text, head, head);
+    if (in.b)
+        fprintf(code->out, "v%d[0] = 1;\n", code->operands[at][1]);
+}
+
 void gvec_write_item_body(FILE *out, const gvec_pass *pass, gvec_code range)
 {
     const uint32_t end = range.first + range.count;
@@ -281,18 +313,25 @@ void gvec_write_item_body(FILE *out, const gvec_pass *pass, gvec_code range)
 
     find_operands(&code, range);
     find_arrays(&code, range);
-    for (uint32_t at = range.first; at < end; at++)
-        checks |= instruction_at(&code, at).opcode == GVEC_BOUND;
+    for (uint32_t at = range.first; at < end; at++) {
+        const uint32_t opcode = instruction_at(&code, at).opcode;
+
+        checks |= opcode == GVEC_BOUND;
+        if (gvec_is_random(opcode))
+            fprintf(out, "%s_draws draws%" PRIu32 ";\n", gvec_operations[opcode].name, at);
+    }
     if (checks)
         fputs("index_check check;\n", out);
     for (uint32_t at = range.first; at < end; at++) {
         const uint32_t opcode = instruction_at(&code, at).opcode;
 
-        if (!takes_all_items(opcode))
+        if (!takes_all_items(opcode) && !is_jump(opcode))
             continue;
         write_loop(&code, loop_start, at);
         loop_start = at + 1;
-        if (is_effect(opcode))
+        if (is_jump(opcode))
+            write_jump(&code, at);
+        else if (is_effect(opcode))
             write_effect(&code, at);
         else
             write_read(&code, at);

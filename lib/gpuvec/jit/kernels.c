@@ -9,6 +9,7 @@
 #include "lull.h"
 #include "maths.h"
 #include "source.h"
+#include "structure.h"
 
 enum {
     BUCKETS = 256,
@@ -34,10 +35,9 @@ struct gvec_kernel {
     gvec_job *job;
     void *module;
     const char *failure;
-    bool deferred;  /* its code is ready, and awaits an idle GPU */
-    bool captured;  /* by a CUDA graph, so it stays until the context ends */
-    gvec_pass pass; /* with only the words that the source depends on */
-    gvec_word words[];
+    bool deferred;    /* its code is ready, and awaits an idle GPU */
+    bool captured;    /* by a CUDA graph, so it stays until the context ends */
+    gvec_pass pass[]; /* its structure */
 };
 
 typedef struct gvec_kernels {
@@ -51,7 +51,7 @@ typedef struct gvec_kernels {
 
 static size_t kernel_bytes(const gvec_pass *pass)
 {
-    return sizeof(gvec_kernel) + (pass->word_count + pass->frame.note_words) * sizeof(gvec_word);
+    return sizeof(gvec_kernel) + gvec_structure_bytes(pass);
 }
 
 gpuvec_status gvec_kernels_new(gpuvec_context *ctx)
@@ -83,7 +83,7 @@ static void drop(gpuvec_context *ctx, gvec_kernel **link)
         ctx->backend->unload(ctx, kernel->module);
         ctx->kernels->modules--;
     }
-    gvec_host_free(ctx, kernel, kernel_bytes(&kernel->pass));
+    gvec_host_free(ctx, kernel, kernel_bytes(kernel->pass));
 }
 
 void gvec_kernels_free(gpuvec_context *ctx)
@@ -121,43 +121,11 @@ static void sweep(gpuvec_context *ctx)
     kernels->sweep_at = kernels->count + MOST_IDLE;
 }
 
-/* Copies the pass's words, with zeros for all that changes from call to call, and hashes them. */
-static uint64_t take_structure(const gvec_pass *pass, gvec_word *words)
-{
-    uint64_t hash = pass->data_words;
-
-    memset(words, 0, pass->data_words * sizeof *words);
-    memcpy(words + pass->data_words, pass->words + pass->data_words,
-           (pass->word_count - pass->data_words) * sizeof *words);
-    if (pass->kind == GVEC_PASS_FOLD)
-        memcpy(words + GVEC_FOLD_INPUT, pass->words + GVEC_FOLD_INPUT,
-               (GVEC_FOLD_FORM + 1 - GVEC_FOLD_INPUT) * sizeof *words);
-    else
-        words[GVEC_MAP_EPILOGUE] = pass->words[GVEC_MAP_EPILOGUE];
-    for (uint32_t i = 0, at = GVEC_MAP_PIECES + GVEC_PIECE_CODE; i < pass->piece_count;
-         i++, at += GVEC_PIECE_WORDS)
-        words[at] = pass->words[at];
-    for (uint32_t i = 0; i < pass->word_count; i++)
-        hash = (hash ^ hash >> 31 ^ words[i]) * 0x9e3779b97f4a7c15U;
-    return hash >> 32;
-}
-
-static bool same_frame(const gvec_pass *a, const gvec_pass *b)
-{
-    return a->frame.kind == b->frame.kind && a->frame.note_words == b->frame.note_words &&
-           memcmp(gvec_piece_note(a, 0), gvec_piece_note(b, 0),
-                  a->frame.note_words * sizeof(gvec_note)) == 0;
-}
-
-static gvec_kernel *find(const gvec_kernels *kernels, const gvec_pass *pass, const gvec_word *words,
-                         uint64_t hash)
+static gvec_kernel *find(const gvec_kernels *kernels, const gvec_pass *pass, uint64_t hash)
 {
     gvec_kernel *kernel = kernels->buckets[hash % BUCKETS];
 
-    while (kernel && !(kernel->hash == hash && kernel->pass.kind == pass->kind &&
-                       kernel->pass.word_count == pass->word_count &&
-                       memcmp(kernel->words, words, pass->word_count * sizeof *words) == 0 &&
-                       same_frame(&kernel->pass, pass)))
+    while (kernel && !(kernel->hash == hash && gvec_same_structure(kernel->pass, pass)))
         kernel = kernel->next;
     return kernel;
 }
@@ -167,8 +135,8 @@ static void submit(gpuvec_context *ctx, gvec_kernel *kernel)
     if (kernel->module || kernel->failure || kernel->job || ctx->kernels->modules >= MOST_MODULES)
         return;
 
-    char *source = gvec_kernel_source(&kernel->pass);
-    char *whole = source ? gvec_with_carried_maths(&kernel->pass, ctx->gpu.toolkit, source) : NULL;
+    char *source = gvec_kernel_source(kernel->pass);
+    char *whole = source ? gvec_with_carried_maths(kernel->pass, ctx->gpu.toolkit, source) : NULL;
 
     if (whole)
         kernel->job = gvec_job_submit(whole, ctx->gpu.architecture, ctx->gpu.toolkit);
@@ -178,16 +146,11 @@ static void submit(gpuvec_context *ctx, gvec_kernel *kernel)
     kernel->heat = 1;
 }
 
-gpuvec_status gvec_kernel_attach(gpuvec_context *ctx, gvec_pass *pass)
+static gpuvec_status attach(gpuvec_context *ctx, gvec_pass *pass)
 {
     gvec_kernels *kernels = ctx->kernels;
-    gvec_word words[GVEC_PASS_WORDS];
-
-    if (!kernels)
-        return GPUVEC_OK;
-
-    const uint64_t hash = take_structure(pass, words);
-    gvec_kernel *kernel = find(kernels, pass, words, hash);
+    const uint64_t hash = gvec_hash_structure(pass);
+    gvec_kernel *kernel = find(kernels, pass, hash);
 
     if (!kernel) {
         if (kernels->count >= kernels->sweep_at)
@@ -196,20 +159,34 @@ gpuvec_status gvec_kernel_attach(gpuvec_context *ctx, gvec_pass *pass)
         if (!kernel)
             return GPUVEC_ERROR_MEMORY;
         kernel->hash = hash;
-        kernel->pass = *pass;
-        kernel->pass.words = memcpy(kernel->words, words, pass->word_count * sizeof *words);
-        memcpy(kernel->words + pass->word_count, gvec_piece_note(pass, 0),
-               pass->frame.note_words * sizeof(gvec_note));
+        gvec_copy_structure(kernel->pass, pass);
         kernel->next = kernels->buckets[hash % BUCKETS];
         kernels->buckets[hash % BUCKETS] = kernel;
         kernels->count++;
     }
     kernel->passes++;
     pass->kernel = kernel;
-    /* The call will wait for each of its passes in turn, so let them all compile at once. */
-    if (ctx->options.jit == GPUVEC_JIT_EAGER)
-        submit(ctx, kernel);
     return GPUVEC_OK;
+}
+
+static bool is_loop_of_way(const gvec_pass *pass, gvec_loop_way way)
+{
+    return pass->kind == GVEC_PASS_LOOP && pass->words[GVEC_LOOP_WAY] == way;
+}
+
+gpuvec_status gvec_kernels_attach(gpuvec_context *ctx, gvec_pass *passes, size_t count)
+{
+    gpuvec_status status = GPUVEC_OK;
+
+    for (size_t i = 0; ctx->kernels && status == GPUVEC_OK && i < count; i++)
+        if (!is_loop_of_way(&passes[i], GVEC_WHOLE_NEVER))
+            status = attach(ctx, &passes[i]);
+    /* The call will wait for each of its kernels in turn, so let them all compile at once. */
+    for (size_t i = 0; ctx->options.jit == GPUVEC_JIT_EAGER && status == GPUVEC_OK && i < count;
+         i += is_loop_of_way(&passes[i], GVEC_WHOLE_ALWAYS) ? gvec_pass_span(&passes[i]) : 1)
+        if (passes[i].kernel && !is_loop_of_way(&passes[i], GVEC_WHOLE_IN_CAPTURE))
+            submit(ctx, passes[i].kernel);
+    return status;
 }
 
 void gvec_kernel_detach(gvec_pass *pass)
@@ -296,10 +273,13 @@ void *gvec_kernel_for_run(gpuvec_context *ctx, const gvec_pass *pass, bool captu
         return kernel->module;
     }
     if (!kernel->module && !kernel->failure) {
-        if (ctx->options.jit == GPUVEC_JIT_EAGER)
+        /* Only a warm-up compiles what only a capture would use. */
+        if (is_loop_of_way(pass, GVEC_WHOLE_IN_CAPTURE))
+            kernel->heat |= 1;
+        else if (ctx->options.jit == GPUVEC_JIT_EAGER)
             compile_now(ctx, kernel);
         else
-            advance(ctx, kernel, pass->work);
+            advance(ctx, kernel, pass->work + (gvec_pass_span(pass) - 1) * LAUNCH_HEAT);
     }
     /* In a loop, the GPU may be idle only before one of the passes, which then loads for all. */
     if (ctx->kernels->deferred && ((kernel->deferred && kernel->heat >= WORTH_A_STALL) ||
@@ -336,9 +316,8 @@ gpuvec_status gpuvec_context_warm_up(gpuvec_context *ctx)
 
 void gvec_kernel_describe(const gpuvec_context *ctx, const gvec_pass *pass, char *text, size_t room)
 {
-    gvec_word words[GVEC_PASS_WORDS];
     const gvec_kernel *kernel =
-        ctx->kernels ? find(ctx->kernels, pass, words, take_structure(pass, words)) : NULL;
+        ctx->kernels ? find(ctx->kernels, pass, gvec_hash_structure(pass)) : NULL;
     const gvec_job_state state =
         kernel && kernel->job ? gvec_job_poll(kernel->job) : GVEC_JOB_DROPPED;
     const char *failure = state == GVEC_JOB_FAILED ? gvec_job_failure(kernel->job)

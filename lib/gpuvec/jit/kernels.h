@@ -12,7 +12,8 @@
 gpuvec_status gvec_kernels_new(gpuvec_context *ctx);
 void gvec_kernels_free(gpuvec_context *ctx);
 
-gpuvec_status gvec_kernel_attach(gpuvec_context *ctx, gvec_pass *pass);
+/* For all of a plan's passes. */
+gpuvec_status gvec_kernels_attach(gpuvec_context *ctx, gvec_pass *passes, size_t count);
 void gvec_kernel_detach(gvec_pass *pass);
 /* The module to run the pass with, or NULL for the interpreter. It waits only in eager mode, and
  * never while the stream is being captured. */

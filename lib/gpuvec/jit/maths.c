@@ -64,8 +64,9 @@ char *gvec_with_carried_maths(const gvec_pass *pass, int32_t toolkit, const char
 
     if (!out)
         return NULL;
-    for (uint32_t at = pass->data_words; at < pass->word_count; at++)
-        used[gvec_decode_instruction(pass->words[at]).opcode] = true;
+    for (size_t i = 0; i < gvec_pass_span(pass); i++)
+        for (uint32_t at = pass[i].data_words; at < pass[i].word_count; at++)
+            used[gvec_decode_instruction(pass[i].words[at]).opcode] = true;
     fprintf(out, "#if __CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10 != %" PRId32 "\n",
             toolkit);
     for (size_t opcode = 0; opcode < GVEC_OPCODE_COUNT; opcode++)

@@ -31,20 +31,17 @@ typedef struct uses {
     bool reduction[GVEC_ARGMIN];
 } uses;
 
-static uses find_uses(const gvec_pass *pass)
+static void note_uses(uses *used, const gvec_pass *pass)
 {
-    uses used = {0};
-
     for (uint32_t at = pass->data_words; at < pass->word_count; at++) {
         const gvec_instruction in = gvec_decode_instruction(pass->words[at]);
 
-        used.opcode[in.opcode] = true;
+        used->opcode[in.opcode] = true;
         if (in.opcode == GVEC_SCATTER)
-            used.opcode[in.target] = true;
+            used->opcode[in.target] = true;
         if ((in.opcode == GVEC_REDUCE || in.opcode == GVEC_FINISH) && in.type != GVEC_ARGMIN)
-            used.reduction[in.type] = used.opcode[reductions[in.type].opcode] = true;
+            used->reduction[in.type] = used->opcode[reductions[in.type].opcode] = true;
     }
-    return used;
 }
 
 static void write_operation(FILE *out, const gvec_pass *pass, uint32_t opcode)
@@ -71,9 +68,11 @@ static void write_update(FILE *out, uint32_t at, gvec_instruction in)
 
 void gvec_write_prelude(FILE *out, const gvec_pass *pass, const char *const *frames)
 {
-    const uses used = find_uses(pass);
+    uses used = {0};
     gvec_header_set written = 0;
 
+    for (size_t i = 0; i < gvec_pass_span(pass); i++)
+        note_uses(&used, &pass[i]);
     gvec_write_header(out, &written, "compiled/nvrtc-types.cuh");
     for (; *frames; frames++)
         gvec_write_header(out, &written, *frames);
@@ -93,6 +92,10 @@ void gvec_write_prelude(FILE *out, const gvec_pass *pass, const char *const *fra
         if (used.reduction[i])
             fprintf(out, "GVEC_REDUCER(%s, %s, %#" PRIx64 "ULL)\n", gvec_reducer_type_name(i),
                     gvec_operations[reductions[i].opcode].name, reductions[i].identity);
+}
+
+void gvec_write_updates(FILE *out, const gvec_pass *pass)
+{
     for (uint32_t at = pass->data_words; at < pass->word_count; at++)
         if (gvec_decode_instruction(pass->words[at]).opcode == GVEC_SCATTER)
             write_update(out, at, gvec_decode_instruction(pass->words[at]));

@@ -11,5 +11,7 @@
 /* frames names the headers of the kernel's frame, and ends with NULL. The text ends inside
  * namespace gvec. */
 void gvec_write_prelude(FILE *out, const gvec_pass *pass, const char *const *frames);
+/* The types that the body of a pass's scatters expects. */
+void gvec_write_updates(FILE *out, const gvec_pass *pass);
 
 #endif

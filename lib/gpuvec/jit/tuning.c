@@ -58,6 +58,8 @@ static uint32_t weight_of_step(gvec_instruction in)
     switch (in.opcode) {
     case GVEC_SCATTER:
         return in.target == GVEC_STORE ? INDEX_WEIGHT : HEAVY_WEIGHT;
+    case GVEC_LOOP: /* each item takes its own number of rounds */
+        return MOST_FOR_WHOLE_TILES + 1;
     case GVEC_GATHER:
     case GVEC_BOUND:
         return INDEX_WEIGHT;
@@ -172,7 +174,7 @@ uint32_t gvec_least_blocks(const gvec_pass *pass)
 
     if (pass->frame.kind != GVEC_FRAME_TILES)
         return is_short_transpose(pass) ? SHORT_TRANSPOSE_BLOCKS : 0;
-    if (pass->kind == GVEC_PASS_FOLD)
+    if (gvec_pass_folds(pass))
         return pass->word_count - pass->data_words <= MOST_IN_SHORT_FOLD ? SHORT_FOLD_BLOCKS : 0;
     for (uint32_t piece = 0; piece < pass->piece_count; piece++) {
         const gvec_code code = gvec_piece_code(pass->words, piece);

@@ -24,7 +24,8 @@ typedef struct gvec_scope {
 } gvec_scope;
 
 /* Something that a plan is made for, and a number: a node on the host and the value that shaped the
- * plan, an empty output and the length that it takes, or a result and its word of the mailbox. */
+ * plan, an empty output and the length that it takes, a result and its word of the mailbox, or a
+ * loop's signed count and its position in the text. */
 typedef struct gvec_fact {
     uint32_t subject;
     gvec_word value;
@@ -54,9 +55,8 @@ typedef struct gvec_lowering {
     struct gvec_variable *variables; /* numbered as temporaries are; NULL if there is no var */
     struct gvec_repeat *repeat;      /* the innermost loop in hand, or NULL */
     gvec_region *mailbox;
-    gvec_region *loop_flag; /* NULL until a while needs it */
 
-    gvec_facts pins, growths, results;
+    gvec_facts pins, growths, results, counts;
 } gvec_lowering;
 
 void gvec_start_lowering(gvec_lowering *lowering, gvec_scheduler *scheduler,

@@ -31,14 +31,6 @@ gvec_value gvec_lower_selection(gvec_lowering *lowering, const gvec_statement *s
                             lower_in_mask(lowering, statement->mask, statement->condition));
 }
 
-static bool stretches_to(gvec_shape from, gvec_shape to)
-{
-    for (int32_t axis = 0; axis < GVEC_AXES; axis++)
-        if (from.extent[axis] != 1 && from.extent[axis] != to.extent[axis])
-            return false;
-    return true;
-}
-
 gvec_value gvec_lower_definition(gvec_lowering *lowering, const gvec_statement *statement)
 {
     gvec_graph *graph = lowering->graph;
@@ -51,7 +43,7 @@ gvec_value gvec_lower_definition(gvec_lowering *lowering, const gvec_statement *
     /* A concat in the mask must not cut a sum of the value into pieces. */
     gvec_node *selected = gvec_flatten(graph, mask.node);
 
-    if (gvec_elements(mask.shape) != 1 && stretches_to(mask.shape, value.shape))
+    if (gvec_elements(mask.shape) != 1 && gvec_stretches_to(mask.shape, value.shape))
         return gvec_with_node(value, gvec_excuse(graph, value.node, selected, value.shape));
     /* If nothing is selected nothing is stored, and the value does not matter. */
     return gvec_with_node(

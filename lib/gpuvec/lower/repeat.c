@@ -10,9 +10,7 @@
 
 #include "elementwise.h"
 #include "expression.h"
-#include "gpuvec/graph/guard.h"
 #include "gpuvec/schedule/loop.h"
-#include "gpuvec/schedule/store.h"
 #include "gpuvec/syntax/diagnose.h"
 #include "mask.h"
 #include "promote.h"
@@ -26,18 +24,18 @@ typedef struct gvec_repeat {
     gvec_variable running; /* the mask */
     /* Only if the test has indices, which must not be checked once the rounds have run out. */
     gvec_variable rounds_left;
+    gvec_repetition scheduled;
     struct gvec_repeat *outer;
 } gvec_repeat;
 
 gpuvec_status gvec_check_rounds(gpuvec_context *ctx, const char *text, uint32_t position,
-                                gvec_kind kind, gvec_word rounds)
+                                int64_t rounds)
 {
     char cause[96];
 
-    if (kind == GVEC_KIND_u64 || gvec_as_i64(rounds) >= 0)
+    if (rounds >= 0)
         return GPUVEC_OK;
-    snprintf(cause, sizeof cause, "repeat's count is %" PRId64 ", but must be at least 0",
-             gvec_as_i64(rounds));
+    snprintf(cause, sizeof cause, "repeat's count is %" PRId64 ", but must be at least 0", rounds);
     return gvec_diagnose(ctx, GPUVEC_ERROR_FORMULA, text, position, cause);
 }
 
@@ -54,12 +52,17 @@ static gvec_node *lower_count(gvec_lowering *lowering, const gvec_term *term)
                      "sooner with while");
 
     gvec_node *rounds = gvec_widen_value(lowering, count).node;
+
+    if (rounds->is.kind == GVEC_KIND_u64)
+        return rounds;
+
     const gpuvec_status status = gvec_check_rounds(compilation->escape.ctx, compilation->text,
-                                                   term->position, rounds->is.kind, rounds->value);
+                                                   term->position, gvec_as_i64(rounds->value));
 
     if (status != GPUVEC_OK)
         gvec_escape_with(&compilation->escape, status);
-    return rounds;
+    gvec_add_fact(lowering, &lowering->counts, rounds->host_number, term->position);
+    return gvec_cast(lowering->graph, rounds, GVEC_KIND_u64);
 }
 
 /* ---- What the body stores to ---- */
@@ -103,17 +106,14 @@ static bool is_older(const gvec_lowering *lowering, const gvec_repeat *loop, uin
            lowering->scope.formula->temporaries[temporary].defined_in < loop->number;
 }
 
-/* A round reads what the one before it stored, so those stores are needed, whatever follows. */
-static void carry(gvec_lowering *lowering, gvec_region *region)
+static void carry(gvec_lowering *lowering, gvec_repeat *loop, gvec_region *region)
 {
-    if (!region)
-        return;
-    region->notes->needed = true;
-    gvec_note_change(lowering, region);
+    if (region)
+        *GVEC_APPEND(lowering->arena, gvec_region *, loop->scheduled.carried,
+                     loop->scheduled.carried_count) = region;
 }
 
-/* On either side of a loop's edge, what the body stores to may hold something else. */
-static void carry_targets(gvec_lowering *lowering, const gvec_repeat *loop)
+static void carry_targets(gvec_lowering *lowering, gvec_repeat *loop)
 {
     const uint32_t inputs = (uint32_t)lowering->inputs->count;
 
@@ -121,10 +121,17 @@ static void carry_targets(gvec_lowering *lowering, const gvec_repeat *loop)
         const uint32_t home = home_of(lowering, i);
 
         if (home < inputs)
-            carry(lowering, lowering->meanings[home].region);
+            carry(lowering, loop, lowering->meanings[home].region);
         else if (home != GVEC_NONE && is_older(lowering, loop, home - inputs))
-            carry(lowering, lowering->variables[home - inputs].region);
+            carry(lowering, loop, lowering->variables[home - inputs].region);
     }
+}
+
+/* On either side of a loop's edge, what the body stores to may hold something else. */
+static void cross_edge(gvec_lowering *lowering, const gvec_repeat *loop)
+{
+    for (size_t i = 0; i < loop->scheduled.carried_count; i++)
+        gvec_note_change(lowering, loop->scheduled.carried[i]);
 }
 
 /* ---- Lets from before the loop that it stores through ---- */
@@ -204,53 +211,42 @@ static gvec_value only_above(gvec_lowering *lowering, gvec_node *rounds, int64_t
                             (gvec_value[]){gvec_weak_scalar(more, GPUVEC_BOOL), test});
 }
 
-static void set_running(gvec_lowering *lowering, const gvec_repeat *loop, gvec_node *running)
+/* Gives the mask as it then is. */
+static gvec_node *set_running(gvec_lowering *lowering, const gvec_repeat *loop, gvec_node *running)
 {
-    gvec_graph *graph = lowering->graph;
-
-    if (!lowering->loop_flag) {
-        lowering->loop_flag =
-            gvec_new_region(lowering->scheduler, GVEC_REGION_LOOP_FLAG, "a flag for the host");
-        lowering->loop_flag->bytes = sizeof(int32_t);
-    }
     gvec_write_variable(lowering, &loop->running, running);
-    gvec_store(lowering->scheduler, gvec_load(graph, lowering->loop_flag, GPUVEC_I32, GVEC_SCALAR),
-               GVEC_SCALAR,
-               gvec_anywhere(graph, gvec_read_variable(lowering, &loop->running).node,
-                             loop->running.shape));
+    return gvec_read_variable(lowering, &loop->running).node;
 }
 
-/* The CPU starts no round that has failed its test, so there a mask of one element always holds. */
+/* No round runs once every element has failed its test, so a mask of one element always holds. */
 static gvec_value mask_of_body(gvec_lowering *lowering, const gvec_repeat *loop)
 {
     gvec_value mask = gvec_read_variable(lowering, &loop->running);
 
-    if (!lowering->scheduler->for_gpu && gvec_elements(mask.shape) == 1)
+    if (gvec_elements(mask.shape) == 1)
         mask.node = gvec_integer(lowering->graph, GVEC_KIND_i32, 1);
     return mask;
 }
 
-static void test_first(gvec_lowering *lowering, gvec_repeat *loop, gvec_node *count)
+static void test_first(gvec_lowering *lowering, gvec_repeat *loop)
 {
+    gvec_node *rounds = loop->scheduled.rounds;
     gvec_value test = gvec_lower_conditional(lowering, loop->statement->condition);
 
     if (test.node->flags & GVEC_HAS_BOUND) {
-        gvec_node *rounds = gvec_cast(lowering->graph, count, GVEC_KIND_u64);
-
         loop->rounds_left = make_own(lowering, loop, "a loop's count", GPUVEC_U64, GVEC_SCALAR);
         gvec_write_variable(lowering, &loop->rounds_left, rounds);
         test = only_above(lowering, rounds, 0, test);
     }
     test = gvec_within_mask(lowering, loop->statement->mask, test);
     loop->running = make_own(lowering, loop, "a loop's mask", GPUVEC_BOOL, test.shape);
-    set_running(lowering, loop, test.node);
-    carry(lowering, loop->running.region);
-    carry(lowering, loop->rounds_left.region);
-    gvec_set_temporary(lowering, loop->statement->temporary, mask_of_body(lowering, loop),
-                       loop->number);
+    loop->scheduled.first_test = set_running(lowering, loop, test.node);
+    loop->scheduled.test_shape = test.shape;
+    carry(lowering, loop, loop->running.region);
+    carry(lowering, loop, loop->rounds_left.region);
 }
 
-static void test_again(gvec_lowering *lowering, const gvec_repeat *loop)
+static void test_again(gvec_lowering *lowering, gvec_repeat *loop)
 {
     gvec_value test = gvec_lower_conditional(lowering, loop->statement->condition);
     gvec_node *left =
@@ -258,8 +254,8 @@ static void test_again(gvec_lowering *lowering, const gvec_repeat *loop)
 
     if (left)
         test = only_above(lowering, left, 1, test);
-    set_running(lowering, loop,
-                gvec_within_mask(lowering, loop->statement->temporary + 1, test).node);
+    loop->scheduled.next_test = set_running(
+        lowering, loop, gvec_within_mask(lowering, loop->statement->temporary + 1, test).node);
     if (left)
         gvec_write_variable(lowering, &loop->rounds_left,
                             gvec_with_integer(lowering->graph, GVEC_OP_SUBTRACT, left, 1));
@@ -271,27 +267,31 @@ void gvec_begin_repeat(gvec_lowering *lowering, uint32_t number)
     gvec_repeat *loop = GVEC_NEW(lowering->arena, gvec_repeat, 1);
     gvec_node *rounds = lower_count(lowering, statement->value);
 
-    *loop = (gvec_repeat){.statement = statement, .number = number, .outer = lowering->repeat};
+    *loop = (gvec_repeat){.statement = statement,
+                          .number = number,
+                          .scheduled.rounds = rounds,
+                          .outer = lowering->repeat};
     lowering->repeat = loop;
     check_aliases(lowering, loop);
     carry_results(lowering, loop);
     if (statement->condition)
-        test_first(lowering, loop, rounds);
-    gvec_open_loop(lowering->scheduler, (gvec_loop){.rounds = rounds,
-                                                    .position = statement->value->position,
-                                                    .tests = statement->condition != NULL});
+        test_first(lowering, loop);
+    gvec_open_loop(lowering->scheduler, &loop->scheduled);
     carry_targets(lowering, loop);
+    cross_edge(lowering, loop);
+    if (statement->condition)
+        gvec_set_temporary(lowering, statement->temporary, mask_of_body(lowering, loop), number);
     renew_aliases(lowering, loop, number);
 }
 
 void gvec_end_repeat(gvec_lowering *lowering)
 {
-    const gvec_repeat *loop = lowering->repeat;
+    gvec_repeat *loop = lowering->repeat;
 
     if (loop->statement->condition)
         test_again(lowering, loop);
     gvec_close_loop(lowering->scheduler);
-    carry_targets(lowering, loop);
+    cross_edge(lowering, loop);
     renew_aliases(lowering, loop, loop->statement->end);
     if (!loop->outer)
         hand_over_results(lowering, loop);

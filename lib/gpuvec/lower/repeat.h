@@ -10,6 +10,6 @@ void gvec_begin_repeat(gvec_lowering *lowering, uint32_t number);
 void gvec_end_repeat(gvec_lowering *lowering);
 /* Refuses a negative count, which is an i64 or a u64. */
 gpuvec_status gvec_check_rounds(gpuvec_context *ctx, const char *text, uint32_t position,
-                                gvec_kind kind, gvec_word rounds);
+                                int64_t rounds);
 
 #endif

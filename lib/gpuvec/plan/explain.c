@@ -44,17 +44,6 @@ static void say_uses(gvec_report *out, const gvec_lowering *lowering, const gvec
     gvec_say(out, "%s\n", count ? "" : " nothing");
 }
 
-/* An element that is read or written twice in a pass is taken to be in a cache the second time. */
-static void say_bytes(gvec_report *out, const gvec_launch *launch)
-{
-    int64_t bytes = 0;
-
-    for (size_t i = 0; i < launch->use_count; i++)
-        bytes += gvec_min_i64(gvec_min_i64(launch->uses[i].bytes, launch->uses[i].region->bytes),
-                              INT64_MAX / GVEC_PASS_WORDS);
-    gvec_say(out, "  moves: %" PRId64 " bytes\n", bytes);
-}
-
 static void say_barrier(gvec_report *out, const gvec_launch *launch, size_t before)
 {
     gvec_say(out, "  not fused with pass %zu: ", before);
@@ -91,11 +80,11 @@ static void say_pass(gvec_report *out, const gvec_lowering *lowering, const gvec
     char executor[GVEC_MESSAGE_BYTES / 2];
 
     gvec_say(out, "pass %zu:", number);
-    gvec_steps[launch->kind].explain(out, launch);
+    gvec_steps[launch->pass.kind].explain(out, launch);
     gvec_say(out, "\n");
     say_uses(out, lowering, launch, false);
     say_uses(out, lowering, launch, true);
-    say_bytes(out, launch);
+    gvec_say(out, "  moves: %" PRId64 " bytes\n", gvec_bytes_moved(launch));
     if (number > 1)
         say_barrier(out, launch, number - 1);
     gvec_kernel_describe(lowering->compilation->escape.ctx, &launch->pass, executor,
@@ -123,7 +112,7 @@ static void say_loop(gvec_report *out, const gvec_launch *launch, size_t passes_
         gvec_say(out, "loop over pass %zu:", passes_before + 1);
     else
         gvec_say(out, "loop over passes %zu to %zu:", passes_before + 1, passes_before + passes);
-    gvec_steps[launch->kind].explain(out, launch);
+    gvec_steps[launch->pass.kind].explain(out, launch);
     gvec_say(out, "\n");
 }
 

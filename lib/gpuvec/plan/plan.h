@@ -28,13 +28,14 @@ typedef struct gvec_plan {
     gvec_fact *growths;
     gpuvec_buffer **grown;
     gvec_fact *results;
+    gvec_fact *counts;
     gvec_host_operation *host_operations;
     gvec_word *host_values;
     gvec_patch *patches;
     gvec_word *words;
-    gvec_step *steps;
-    size_t signature_count, pin_count, growth_count, result_count, host_count, patch_count,
-        word_count, step_count;
+    gvec_pass *steps;
+    size_t signature_count, pin_count, growth_count, result_count, count_count, host_count,
+        patch_count, word_count, step_count;
 } gvec_plan;
 
 typedef struct gvec_request {

@@ -5,7 +5,6 @@
 #include "cache.h"
 #include "gpuvec/jit/kernels.h"
 #include "gpuvec/runtime/float_mode.h"
-#include "rounds.h"
 
 typedef struct gvec_planner {
     gvec_compilation compilation;
@@ -43,12 +42,9 @@ static void write_patches(gvec_planner *planner)
         const gvec_launch *launch = planner->scheduler.launches[i];
 
         draft->signals = draft->result_count && launch->can_signal && !launch->loop;
-        if (launch->opens) {
-            draft->has_loops = true;
-            continue;
-        }
+        draft->has_loops |= launch->opens != NULL;
 
-        const size_t workspace = gvec_steps[launch->kind].size(ctx, &launch->pass);
+        const size_t workspace = gvec_steps[launch->pass.kind].size(ctx, &launch->pass);
 
         launch->pass.words[GVEC_PASS_CONTROL] = (uintptr_t)ctx->control;
         draft->scratch_bytes = gvec_max_u64(draft->scratch_bytes, regions + workspace);
@@ -79,6 +75,8 @@ static void write_draft(gvec_planner *planner)
                     .growth_count = lowering->growths.count,
                     .results = lowering->results.items,
                     .result_count = lowering->results.count,
+                    .counts = lowering->counts.items,
+                    .count_count = lowering->counts.count,
                     .host_operations = GVEC_NEW(arena, gvec_host_operation, host_count),
                     .host_values = GVEC_NEW(arena, gvec_word, host_count),
                     .host_count = host_count,
@@ -108,11 +106,12 @@ static size_t copy_arrays(const gvec_plan *draft, gvec_plan *plan, char *memory)
     CARVE(growths, gvec_fact, growth_count);
     CARVE(grown, gpuvec_buffer *, growth_count);
     CARVE(results, gvec_fact, result_count);
+    CARVE(counts, gvec_fact, count_count);
     CARVE(host_operations, gvec_host_operation, host_count);
     CARVE(host_values, gvec_word, host_count);
     CARVE(patches, gvec_patch, patch_count);
     CARVE(words, gvec_word, word_count);
-    CARVE(steps, gvec_step, step_count);
+    CARVE(steps, gvec_pass, step_count);
     return used;
 }
 
@@ -138,7 +137,7 @@ void gvec_plan_free(gpuvec_context *ctx, gvec_plan *plan)
     gvec_plan *smaller = plan;
 
     for (size_t i = 0; i < plan->step_count; i++)
-        gvec_kernel_detach(&plan->steps[i].pass);
+        gvec_kernel_detach(&plan->steps[i]);
     if (!ctx->cache->spare || ctx->cache->spare->bytes < plan->bytes) {
         smaller = ctx->cache->spare;
         ctx->cache->spare = plan;
@@ -156,27 +155,21 @@ static gvec_plan *finish(gvec_planner *planner)
     write_draft(planner);
 
     gvec_plan *plan = take_plan_memory(planner, copy_arrays(draft, &measured, NULL));
-    gpuvec_status status = GPUVEC_OK;
     size_t word = 0;
 
     *plan = *draft;
     copy_arrays(draft, plan, (char *)plan);
     for (size_t i = 0; i < plan->step_count; i++) {
-        const gvec_launch *launch = planner->scheduler.launches[i];
-        gvec_pass *pass = &plan->steps[i].pass;
+        gvec_pass *pass = &plan->steps[i];
 
-        plan->steps[i] = (gvec_step){.kind = launch->kind, .pass = launch->pass};
-        if (launch->opens) {
-            plan->steps[i].rounds =
-                gvec_plan_rounds(&planner->scheduler, launch->opens, plan->host_values);
-            continue;
-        }
+        *pass = planner->scheduler.launches[i]->pass;
         pass->words =
             memcpy(plan->words + word, pass->words, gvec_pass_length(pass) * sizeof(gvec_word));
         word += gvec_pass_length(pass);
-        if (status == GPUVEC_OK)
-            status = gvec_kernel_attach(ctx, pass);
     }
+
+    const gpuvec_status status = gvec_kernels_attach(ctx, plan->steps, plan->step_count);
+
     if (status != GPUVEC_OK) {
         gvec_plan_free(ctx, plan);
         gvec_escape_with(&planner->compilation.escape, status);

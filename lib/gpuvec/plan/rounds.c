@@ -1,129 +1,172 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The loop step. A round that comes after a while has failed stores nothing, so the host may queue
- * rounds blindly. It looks at the loop flag between batches only to spare the rest.
+ * The loop step. On a GPU, a loop of short passes is compiled whole, and is then one cooperative
+ * launch. Otherwise the host queues the rounds. The gate keeps those after a failed test from doing
+ * anything, so the host stays a little ahead of the tests that it has seen, and no round waits.
  */
 #include "rounds.h"
 
 #include <inttypes.h>
 
-#include "gpuvec/lower/repeat.h"
-
-/* In a pass's units of work: about 3 and 200 microseconds of a GPU. A wait idles it for about 10.
- */
-enum {
-    LAUNCH_WORK = 1 << 21,
-    BATCH_WORK = 1 << 27
-};
+#include "gpuvec/jit/kernels.h"
 
 enum {
-    FIRST_BATCH = 4,
-    LARGEST_BATCH = 32
+    /* For a pass on average. Past these, full occupancy gains more than launches cost. */
+    SHORT_PASS_BYTES = 1 << 25,
+    SHORT_PASS_WORK = 1 << 27,
+    /* Code for more takes too long to compile. */
+    MOST_PASSES_IN_KERNEL = 32,
+    /* A test takes about as long to reach the host as this many short passes take to run. */
+    PASSES_AHEAD = 6,
+    MOST_LEAD = PASSES_AHEAD
 };
 
-static uint32_t batch_for(const gvec_scheduler *scheduler, const gvec_loop *loop)
+static const gpuvec_context *context_of(const gvec_scheduler *scheduler)
 {
-    uint64_t work = 1;
+    return scheduler->graph->compilation->escape.ctx;
+}
 
-    if (!loop->tests)
-        return 0;
-    /* lower/repeat.c counts on this. */
-    if (!scheduler->for_gpu)
-        return 1;
+static gvec_loop_way way_for(const gvec_scheduler *scheduler, const gvec_loop *loop)
+{
+    const uint64_t passes = loop->last - loop->head;
+    uint64_t words = GVEC_LOOP_WORDS, bytes = 0;
+
+    if (!scheduler->for_gpu || passes == 0 || passes > MOST_PASSES_IN_KERNEL)
+        return GVEC_WHOLE_NEVER;
     for (size_t i = loop->head + 1; i <= loop->last; i++) {
         const gvec_launch *launch = scheduler->launches[i];
 
-        /* A round with a loop in it may take any time. */
-        work +=
-            launch->opens ? BATCH_WORK : gvec_min_u64(LAUNCH_WORK + launch->pass.work, BATCH_WORK);
+        if (!gvec_can_join_loop(&launch->pass))
+            return GVEC_WHOLE_NEVER;
+        words += launch->pass.data_words;
+        bytes += (uint64_t)gvec_min_i64(gvec_bytes_moved(launch), INT64_MAX / GVEC_PASS_WORDS);
     }
-    return (uint32_t)gvec_max_u64(1, gvec_min_u64(BATCH_WORK / work, LARGEST_BATCH));
+    if (words > gvec_most_parameter_words(&context_of(scheduler)->gpu))
+        return GVEC_WHOLE_NEVER;
+    if (bytes / passes <= SHORT_PASS_BYTES &&
+        scheduler->launches[loop->head]->pass.work / passes <= SHORT_PASS_WORK)
+        return GVEC_WHOLE_ALWAYS;
+    return loop->tests ? GVEC_WHOLE_IN_CAPTURE : GVEC_WHOLE_NEVER;
 }
 
-gvec_rounds gvec_plan_rounds(const gvec_scheduler *scheduler, const gvec_loop *loop,
-                             const gvec_word *host_values)
+/* A round with a loop in it may take any time to queue, so none is queued in vain. */
+static uint64_t lead_for(const gvec_scheduler *scheduler, const gvec_loop *loop)
 {
-    const gvec_launch *last = scheduler->launches[loop->last];
-
-    return (gvec_rounds){.count = &host_values[loop->rounds->host_number],
-                         .kind = loop->rounds->is.kind,
-                         .position = loop->position,
-                         .steps = loop->last - loop->head,
-                         .batch = batch_for(scheduler, loop),
-                         .signals = last->loop == loop && last->can_signal};
+    if (!scheduler->for_gpu || !loop->tests)
+        return 0;
+    for (size_t i = loop->head + 1; i <= loop->last; i++)
+        if (scheduler->launches[i]->opens)
+            return 0;
+    return gvec_max_u64(1, PASSES_AHEAD / (loop->last - loop->head));
 }
 
-gpuvec_status gvec_check_counts(gpuvec_context *ctx, const char *text, const gvec_plan *plan)
+static bool is_in_whole_loop(const gvec_scheduler *scheduler, const gvec_launch *launch)
 {
-    gpuvec_status status = GPUVEC_OK;
-
-    for (size_t i = 0; status == GPUVEC_OK && i < plan->step_count; i++) {
-        const gvec_rounds *rounds = &plan->steps[i].rounds;
-
-        if (plan->steps[i].kind == GVEC_STEP_LOOP)
-            status = gvec_check_rounds(ctx, text, rounds->position, rounds->kind, *rounds->count);
-    }
-    return status;
+    for (const gvec_loop *loop = launch->loop; loop; loop = loop->outer)
+        if (scheduler->launches[loop->head]->pass.words[GVEC_LOOP_WAY] == GVEC_WHOLE_ALWAYS)
+            return true;
+    return false;
 }
 
-/* The ticket goes to the last round. */
-static gpuvec_status queue_rounds(gpuvec_context *ctx, const gvec_step *step, uint64_t count,
-                                  gvec_occasion occasion)
+void gvec_choose_way(const gvec_scheduler *scheduler, gvec_launch *launch)
 {
-    gpuvec_status status = GPUVEC_OK;
-
-    for (; status == GPUVEC_OK && count; count--)
-        status =
-            gvec_run_steps(ctx, step + 1, step->rounds.steps,
-                           (gvec_occasion){occasion.capturing, count == 1 ? occasion.ticket : 0});
-    return status;
+    launch->pass.words[GVEC_LOOP_WAY] =
+        is_in_whole_loop(scheduler, launch) ? GVEC_WHOLE_NEVER : way_for(scheduler, launch->opens);
+    launch->pass.words[GVEC_LOOP_LEAD] = lead_for(scheduler, launch->opens);
 }
 
-/* These waits leave a bad index for later, so that it does not cut the formula short. */
-static gpuvec_status run_in_batches(gpuvec_context *ctx, const gvec_step *step)
+bool gvec_awaits_test(const gvec_pass *pass)
 {
-    const gvec_rounds *rounds = &step->rounds;
-    uint64_t left = *rounds->count;
-    /* A round that is a batch by itself is worth a look at the first test too. */
-    uint64_t batch = rounds->batch == 1 ? 0 : gvec_min_u64(FIRST_BATCH, rounds->batch);
-
-    while (left > batch) {
-        const uint64_t ticket = batch && rounds->signals ? ++ctx->last_ticket : 0;
-        gpuvec_status status = queue_rounds(ctx, step, batch, (gvec_occasion){false, ticket});
-
-        if (status == GPUVEC_OK)
-            status = ctx->backend->wait(ctx, ticket);
-        if (status != GPUVEC_OK || !__atomic_load_n(&ctx->inbox->loop_goes_on, __ATOMIC_ACQUIRE))
-            return status;
-        left -= batch;
-        batch = batch ? gvec_min_u64(2 * batch, rounds->batch) : 1;
-    }
-    return queue_rounds(ctx, step, left, (gvec_occasion){false, 0});
+    return pass->kind == GVEC_PASS_LOOP && pass->words[GVEC_LOOP_TESTS];
 }
 
-gpuvec_status gvec_run_rounds(gpuvec_context *ctx, const gvec_step *step, gvec_occasion occasion)
+/* Runs the rounds that are left as one launch, if it can, and then leaves none. */
+static gpuvec_status try_whole(gpuvec_context *ctx, const gvec_pass *loop, bool capturing,
+                               uint64_t *left)
 {
-    if (step->rounds.steps == 0)
+    void *module = gvec_kernel_for_run(ctx, loop, capturing);
+    const gvec_word rounds = loop->words[GVEC_LOOP_ROUNDS];
+
+    if (!module || !ctx->backend->holds_loop(module) ||
+        (!capturing && loop->words[GVEC_LOOP_WAY] != GVEC_WHOLE_ALWAYS))
         return GPUVEC_OK;
-    if (step->rounds.batch && !occasion.capturing)
-        return run_in_batches(ctx, step);
-    return queue_rounds(ctx, step, *step->rounds.count, (gvec_occasion){occasion.capturing, 0});
+    loop->words[GVEC_LOOP_ROUNDS] = *left;
+
+    const gpuvec_status status = ctx->backend->executors[GVEC_PASS_LOOP].run(ctx, loop, module);
+
+    loop->words[GVEC_LOOP_ROUNDS] = rounds;
+    if (ctx->backend->holds_loop(module))
+        *left = 0;
+    return status;
+}
+
+/* The wait leaves a bad index for later, so that it does not cut the formula short. */
+static gpuvec_status await_test(gpuvec_context *ctx, const gvec_pass *loop, uint64_t ticket,
+                                bool *stopped)
+{
+    const gpuvec_status status = ctx->backend->wait(ctx, ticket);
+
+    *stopped =
+        __atomic_load_n(&ctx->inbox->gate, __ATOMIC_ACQUIRE) <= loop->words[GVEC_PASS_DEPTH] + 1;
+    return status;
+}
+
+gpuvec_status gvec_run_rounds(gpuvec_context *ctx, const gvec_pass *loop, gvec_occasion occasion)
+{
+    const size_t passes = loop->words[GVEC_LOOP_PASSES];
+    const uint64_t lead = loop->words[GVEC_LOOP_LEAD];
+    const bool watches = gvec_awaits_test(loop) && !occasion.capturing;
+    uint64_t tickets[MOST_LEAD + 1]; /* of the tests before the latest rounds */
+    uint64_t left = passes ? loop->words[GVEC_LOOP_ROUNDS] : 0;
+    gpuvec_status status = GPUVEC_OK;
+    bool stopped = false;
+
+    for (uint64_t round = 0; status == GPUVEC_OK && left; round++, left--) {
+        if (loop->kernel)
+            status = try_whole(ctx, loop, occasion.capturing, &left);
+        tickets[round % (lead + 1)] = ctx->last_ticket;
+        if (status == GPUVEC_OK && left && watches && round >= lead)
+            status = await_test(ctx, loop, tickets[(round - lead) % (lead + 1)], &stopped);
+        if (status != GPUVEC_OK || !left || stopped)
+            break;
+
+        const bool will_watch = watches && left > lead + 1;
+
+        status = gvec_run_steps(ctx, loop + 1, passes,
+                                (gvec_occasion){occasion.capturing, will_watch, will_watch});
+    }
+    return status;
+}
+
+static void say_queueing(gvec_report *report, const gvec_pass *loop)
+{
+    const uint64_t lead = loop->words[GVEC_LOOP_LEAD];
+
+    if (!loop->words[GVEC_LOOP_TESTS])
+        gvec_say(report, "every round queued, with no wait");
+    else if (lead == 0)
+        gvec_say(report, "one round at a time, with a wait for the test before each");
+    else
+        gvec_say(report,
+                 "rounds queued up to %" PRIu64 " ahead of the test that the call waits for", lead);
 }
 
 void gvec_explain_rounds(gvec_report *report, const gvec_launch *launch)
 {
+    const gvec_scheduler *scheduler = report->scheduler;
     const gvec_loop *loop = launch->opens;
-    const uint32_t batch = batch_for(report->scheduler, loop);
 
     gvec_say(report, " %s%" PRIu64 " round%s\n  runs as: ", loop->tests ? "at most " : "",
              loop->rounds->value, loop->rounds->value == 1 ? "" : "s");
-    if (!report->scheduler->for_gpu)
-        gvec_say(report, "one round after another%s", batch ? ", until the test fails" : "");
-    else if (batch == 0)
-        gvec_say(report, "every round queued, with no wait");
-    else if (batch == 1)
-        gvec_say(report, "one round at a time, with a wait for the test before each");
-    else
-        gvec_say(report, "batches of up to %" PRIu32 " masked rounds, with a wait between them",
-                 batch);
+    if (!scheduler->for_gpu) {
+        gvec_say(report, "one round after another%s", loop->tests ? ", until the test fails" : "");
+        return;
+    }
+    if (context_of(scheduler)->options.jit != GPUVEC_JIT_OFF) {
+        if (launch->pass.words[GVEC_LOOP_WAY] == GVEC_WHOLE_ALWAYS)
+            gvec_say(report, "one cooperative launch once it is compiled; until then, ");
+        else if (is_in_whole_loop(scheduler, launch))
+            gvec_say(report, "part of the outer loop's launch; until then, ");
+    }
+    say_queueing(report, &launch->pass);
 }

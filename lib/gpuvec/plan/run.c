@@ -3,8 +3,8 @@
 #include "run.h"
 
 #include "cache.h"
+#include "gpuvec/lower/repeat.h"
 #include "gpuvec/runtime/float_mode.h"
-#include "rounds.h"
 
 /* Either every empty output grows, or none does. */
 static gpuvec_status grow_outputs(gpuvec_context *ctx, const gvec_plan *plan)
@@ -41,7 +41,7 @@ static void fill_blanks(const gpuvec_context *ctx, const gvec_plan *plan, const 
         else if (patch->region == GVEC_REGION_MAILBOX)
             word = (uintptr_t)ctx->inbox->mailbox.words;
         else
-            word = (uintptr_t)&ctx->inbox->loop_goes_on;
+            word = (uintptr_t)&ctx->control->gate;
         plan->words[patch->word] = word + patch->offset;
     }
 }
@@ -49,12 +49,13 @@ static void fill_blanks(const gpuvec_context *ctx, const gvec_plan *plan, const 
 static gpuvec_status run_steps(gpuvec_context *ctx, const gvec_plan *plan, bool capturing)
 {
     /* Even a plan that does not signal may write the mailbox, and so outdates earlier tickets. */
-    const uint64_t next_ticket = ++ctx->last_ticket, ticket = plan->signals ? next_ticket : 0;
-    gpuvec_status status =
-        gvec_run_steps(ctx, plan->steps, plan->step_count, (gvec_occasion){capturing, ticket});
+    ctx->last_ticket++;
+
+    gpuvec_status status = gvec_run_steps(ctx, plan->steps, plan->step_count,
+                                          (gvec_occasion){capturing, plan->signals, false});
 
     if (status == GPUVEC_OK && (plan->result_count || ctx->backend->id == GPUVEC_BACKEND_CPU))
-        status = gpuvec_private_await(ctx, ticket);
+        status = gpuvec_private_await(ctx, plan->signals ? ctx->last_ticket : 0);
     for (size_t i = 0; status == GPUVEC_OK && i < plan->result_count; i++) {
         const gvec_input *input = &ctx->cache->binding.inputs.items[plan->results[i].subject];
 
@@ -87,8 +88,9 @@ static gpuvec_status bind_and_run(gpuvec_context *ctx, const gvec_request *reque
                                    ctx->cache->binding.inputs.items[plan->results[0].subject].name);
     status = gvec_check_host_fits(ctx, request->formula->text, plan->host_operations,
                                   plan->host_count, plan->host_values);
-    if (status == GPUVEC_OK && plan->has_loops)
-        status = gvec_check_counts(ctx, request->formula->text, plan);
+    for (size_t i = 0; status == GPUVEC_OK && i < plan->count_count; i++)
+        status = gvec_check_rounds(ctx, request->formula->text, (uint32_t)plan->counts[i].value,
+                                   gvec_as_i64(plan->host_values[plan->counts[i].subject]));
     if (status == GPUVEC_OK && plan->scratch_bytes)
         status = gpuvec_private_scratch(ctx, GPUVEC_SCRATCH_FORMULA, plan->scratch_bytes, &scratch);
     if (status == GPUVEC_OK)

@@ -15,10 +15,15 @@ static size_t size_pass(const gpuvec_context *ctx, const gvec_pass *pass)
     return ctx->backend->executors[pass->kind].workspace(ctx, pass);
 }
 
-static gpuvec_status run_pass(gpuvec_context *ctx, const gvec_step *step, gvec_occasion occasion)
+static size_t no_size(const gpuvec_context *ctx, const gvec_pass *pass)
 {
-    const gvec_pass *pass = &step->pass;
+    (void)ctx;
+    (void)pass;
+    return 0;
+}
 
+static gpuvec_status run_pass(gpuvec_context *ctx, const gvec_pass *pass, gvec_occasion occasion)
+{
     return ctx->backend->executors[pass->kind].run(
         ctx, pass, gvec_kernel_for_run(ctx, pass, occasion.capturing));
 }
@@ -46,25 +51,26 @@ static void say_pieces(gvec_report *report, const gvec_launch *launch)
         gvec_say(report, " %" PRId64 " element%s%s%s", gvec_columns(piece->space),
                  gvec_elements(piece->space) == 1 ? "" : "s",
                  walks[reduces(piece) ? piece->walk : GVEC_WALK_MAP],
-                 !piece->next          ? ""
-                 : piece->next->leader ? "; then in the same blocks,"
-                                       : ";");
+                 piece->loops ? ", each with its own loop in registers" : "");
+        if (piece->next)
+            gvec_say(report, piece->next->leader ? "; then in the same blocks," : ";");
     }
 }
 
-static gpuvec_status run_map(gpuvec_context *ctx, const gvec_step *step, gvec_occasion occasion)
+static gpuvec_status run_map(gpuvec_context *ctx, const gvec_pass *pass, gvec_occasion occasion)
 {
-    if (occasion.ticket)
-        step->pass.words[GVEC_MAP_SIGNAL] = (uintptr_t)&ctx->inbox->mailbox.delivered;
-    step->pass.words[GVEC_MAP_TICKET] = occasion.ticket;
-    return run_pass(ctx, step, occasion);
+    pass->words[GVEC_MAP_SIGNAL] = (uintptr_t)&ctx->inbox->mailbox.delivered;
+    pass->words[GVEC_MAP_TICKET] = occasion.signals ? ++ctx->last_ticket : 0;
+    pass->words[GVEC_MAP_GATE_COPY] = occasion.tests ? (uintptr_t)&ctx->inbox->gate : 0;
+    return run_pass(ctx, pass, occasion);
 }
 
 static void explain_map(gvec_report *report, const gvec_launch *launch)
 {
     say_pieces(report, launch);
     if (launch->pass.words[GVEC_MAP_EPILOGUE])
-        gvec_say(report, "; then scalars");
+        gvec_say(report, "%s scalars%s", launch->pieces ? "; then" : "",
+                 launch->epilogue->loops ? ", with a loop in registers" : "");
 }
 
 static void explain_fold(gvec_report *report, const gvec_launch *launch)
@@ -73,10 +79,11 @@ static void explain_fold(gvec_report *report, const gvec_launch *launch)
     say_pieces(report, launch);
 }
 
-const gvec_step_functions gvec_steps[GVEC_STEP_KINDS] = {
-    [GVEC_STEP_MAP] = {gvec_encode_map, size_pass, run_map, explain_map},
-    [GVEC_STEP_FOLD] = {gvec_encode_fold, size_pass, run_pass, explain_fold},
-    [GVEC_STEP_LOOP] = {gvec_encode_loop, NULL, gvec_run_rounds, gvec_explain_rounds},
+const gvec_step_functions gvec_steps[GVEC_PASS_KINDS] = {
+    [GVEC_PASS_MAP] = {gvec_encode_map, size_pass, run_map, explain_map},
+    [GVEC_PASS_FOLD] = {gvec_encode_fold, size_pass, run_pass, explain_fold},
+    [GVEC_PASS_SEGMENTS] = {gvec_encode_fold, size_pass, run_pass, explain_fold},
+    [GVEC_PASS_LOOP] = {gvec_encode_loop, no_size, gvec_run_rounds, gvec_explain_rounds},
 };
 
 void gvec_encode_launches(gvec_scheduler *scheduler)
@@ -85,22 +92,30 @@ void gvec_encode_launches(gvec_scheduler *scheduler)
     size_t kept = 0;
 
     for (size_t i = scheduler->launch_count; i--;)
-        gvec_steps[launches[i]->kind].encode(scheduler, launches[i]);
+        gvec_steps[launches[i]->pass.kind].encode(scheduler, launches[i]);
     for (size_t i = 0; i < scheduler->launch_count; i++)
-        if (launches[i]->pass.word_count || launches[i]->opens)
+        if (launches[i]->pass.word_count)
             launches[kept++] = launches[i];
     scheduler->launch_count = kept;
     gvec_renumber_loops(scheduler);
+    for (size_t i = 0; i < kept; i++)
+        if (launches[i]->opens)
+            gvec_choose_way(scheduler, launches[i]);
 }
 
-gpuvec_status gvec_run_steps(gpuvec_context *ctx, const gvec_step *steps, size_t count,
+gpuvec_status gvec_run_steps(gpuvec_context *ctx, const gvec_pass *steps, size_t count,
                              gvec_occasion occasion)
 {
     gpuvec_status status = GPUVEC_OK;
 
-    for (size_t i = 0; status == GPUVEC_OK && i < count; i += 1 + steps[i].rounds.steps)
+    for (size_t i = 0, next; status == GPUVEC_OK && i < count; i = next) {
+        next = i + gvec_pass_span(&steps[i]);
+
+        const bool tests = next < count && !occasion.capturing && gvec_awaits_test(&steps[next]);
+
         status = gvec_steps[steps[i].kind].run(
             ctx, &steps[i],
-            (gvec_occasion){occasion.capturing, i + 1 == count ? occasion.ticket : 0});
+            next == count ? occasion : (gvec_occasion){occasion.capturing, tests, tests});
+    }
     return status;
 }

@@ -35,6 +35,12 @@ GVEC_ELEMENT_INLINE gvec_control *gvec_pass_control(const gvec_word *words)
     return (gvec_control *)gvec_pointer(words[GVEC_PASS_CONTROL]);
 }
 
+/* Whether a loop around the pass has stopped. */
+GVEC_ELEMENT_INLINE bool gvec_pass_is_held(const gvec_word *words)
+{
+    return words[GVEC_PASS_DEPTH] && gvec_pass_control(words)->gate <= words[GVEC_PASS_DEPTH];
+}
+
 GVEC_ELEMENT_INLINE gvec_word gvec_read_bits(gvec_word address, uint32_t size)
 {
     const void *at = gvec_pointer(address);
@@ -117,6 +123,17 @@ GVEC_ELEMENT_INLINE void gvec_fold_write(const gvec_word *words, uint32_t output
 {
     if (size && (gvec_word)position < words[GVEC_FOLD_CAPACITY])
         gvec_write_bits(words[output] + (gvec_word)position * words[output + 1] * size, size, bits);
+}
+
+/* Stores one line's fold of a segment by offset. What lies outside the segments is left out. */
+GVEC_ELEMENT_INLINE void gvec_write_segment(const gvec_word *words, uint32_t size, int64_t segment,
+                                            int64_t line, gvec_word bits)
+{
+    const gvec_word place = (gvec_word)segment * words[GVEC_FOLD_VALUES + 1] +
+                            (gvec_word)line * words[GVEC_FOLD_LINE_STRIDE];
+
+    if ((gvec_word)segment < words[GVEC_FOLD_CAPACITY])
+        gvec_write_bits(words[GVEC_FOLD_VALUES] + place * size, size, bits);
 }
 
 /* Ends a fold by key that found count segments. */

@@ -18,6 +18,7 @@ typedef enum gvec_frame_kind {
     GVEC_FRAME_TILES,
     GVEC_FRAME_BOXES, /* kernels/gpuvec/compiled/box-kernel.cuh */
     GVEC_FRAME_ROWS,  /* kernels/gpuvec/compiled/row-kernel.cuh */
+    GVEC_FRAME_ITEMS, /* tiles, with a thread for each item, which suits loops */
     GVEC_FRAME_KINDS
 } gvec_frame_kind;
 

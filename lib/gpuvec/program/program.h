@@ -17,6 +17,14 @@
  *   FINISH                        address and number of the blocks' results. Gives their fold.
  *   YIELD       a                 target is the fold's input that it feeds
  *
+ * A loop that each element runs by itself keeps its changing values in slots of their own:
+ *
+ *   CARRY       a                 gives such a value, which starts as a
+ *   ASSIGN      a, carried b      b, which is also the target, becomes a
+ *   LOOP        count a, test b   target counts the rounds that are left. If there is none, or b is
+ *                                 0 in every element, it skips c steps. b may be absent.
+ *   AGAIN       counter a, test b takes one from a, and then by the same rule goes c steps back
+ *
  * A pass walks rows and columns. For more axes, and for rolls, the record of a LOAD, a STORE or a
  * COORDINATE goes on with bends, which bends.h describes. Its b then says which there are.
  */
@@ -134,23 +142,40 @@ GVEC_INLINE gvec_code gvec_decode_code(gvec_word word)
 
 /* ---- Passes ---- */
 
-/* In back-end memory, one for each context. Kernels leave finished_blocks at 0. */
+/*
+ * The gate stops loops with no word from the host. A pass's depth is the number of loops with a
+ * while around it. A test that fails sets the gate to its loop's depth, and from then on passes of
+ * that depth or more do nothing. A test that holds opens it again.
+ */
+enum {
+    GVEC_GATE_OPEN = 255
+};
+
+/* In back-end memory, one for each context. Kernels leave the two counts at 0. */
 typedef struct gvec_control {
     gvec_fault_sink faults;
     uint32_t finished_blocks;
+    uint32_t gate;
+    /* For the barrier of a cooperative launch. Blocks watch the second, in another cache line. */
+    uint32_t arrivals;
+    uint32_t spacing[32];
+    uint32_t release;
 } gvec_control;
 
 enum {
     GVEC_PASS_CONTROL,
     GVEC_PASS_WORKSPACE,
+    GVEC_PASS_DEPTH,
     GVEC_PASS_HEADER_WORDS,
 
     /* A map pass runs its pieces side by side. The last block to finish runs the epilogue, which
-     * works on scalars, and then stores a ticket other than 0 at the signal's address. */
+     * works on scalars, and then stores a ticket other than 0 at the signal's address. Before that
+     * it copies the gate to the host, if it has an address for it. There may be no piece. */
     GVEC_MAP_BLOCKS = GVEC_PASS_HEADER_WORDS,
     GVEC_MAP_EPILOGUE,
     GVEC_MAP_SIGNAL,
     GVEC_MAP_TICKET,
+    GVEC_MAP_GATE_COPY,
     GVEC_MAP_PIECES
 };
 
@@ -182,6 +207,24 @@ GVEC_INLINE gvec_geometry gvec_piece_geometry(const gvec_word *piece, gvec_code 
     return geometry;
 }
 
+/* A loop runs the passes that follow it. If it has a test, the pass before it and the last of
+ * those both end by setting the gate. */
+enum {
+    GVEC_LOOP_ROUNDS = GVEC_PASS_HEADER_WORDS,
+    GVEC_LOOP_PASSES,
+    GVEC_LOOP_TESTS,
+    GVEC_LOOP_WAY,
+    GVEC_LOOP_LEAD, /* the rounds that the host may queue before it has seen their test */
+    GVEC_LOOP_WORDS
+};
+
+/* When all the rounds of a loop run as one launch of compiled code. */
+typedef enum gvec_loop_way {
+    GVEC_WHOLE_NEVER,
+    GVEC_WHOLE_IN_CAPTURE, /* where the host cannot watch its test */
+    GVEC_WHOLE_ALWAYS
+} gvec_loop_way;
+
 /* What ends a segment of a fold. */
 typedef enum gvec_segments {
     GVEC_SEGMENTS_ONE,
@@ -206,11 +249,23 @@ enum {
     GVEC_FOLD_CAPACITY, /* of the outputs; by offset, the number of segments */
     GVEC_FOLD_COUNT,    /* where the number of segments goes, or 0 */
     GVEC_FOLD_SITE,     /* of a bad offset */
-    GVEC_FOLD_VALUES,   /* each of these three is an address and a stride */
+    /* By offset, the input has a row for each line, and each line is folded by itself. */
+    GVEC_FOLD_LINES,
+    GVEC_FOLD_LINE_STRIDE, /* of the values that it writes */
+    GVEC_FOLD_NEUTRAL,     /* by offset, what combines with any value to give that value */
+    GVEC_FOLD_EMPTY,       /* the fold of no items */
+    GVEC_FOLD_VALUES,      /* each of these three is an address and a stride */
     GVEC_FOLD_KEYS = GVEC_FOLD_VALUES + 2,
     GVEC_FOLD_OFFSETS = GVEC_FOLD_KEYS + 2,
     GVEC_FOLD_WORDS = GVEC_FOLD_OFFSETS + 2
 };
+
+/* How the lines of a fold by offset lie among a warp's lanes. */
+typedef enum gvec_lines {
+    GVEC_LINES_ONE,
+    GVEC_LINES_APART, /* a warp has one of them */
+    GVEC_LINES_ACROSS /* each lane has its own */
+} gvec_lines;
 
 /* Sizes are in bytes, and 0 for an output that is discarded. Offsets are signed. */
 typedef struct gvec_fold_form {
@@ -218,17 +273,20 @@ typedef struct gvec_fold_form {
     uint32_t value_size;
     uint32_t key_size;
     uint32_t offset_size;
+    uint32_t lines;
 } gvec_fold_form;
 
 GVEC_INLINE gvec_word gvec_encode_fold_form(gvec_fold_form form)
 {
-    return form.segments | form.value_size << 8 | form.key_size << 16 | form.offset_size << 24;
+    return form.segments | form.lines << 4 | form.value_size << 8 | form.key_size << 16 |
+           form.offset_size << 24;
 }
 
 GVEC_INLINE gvec_fold_form gvec_decode_fold_form(gvec_word word)
 {
     const uint32_t bits = (uint32_t)word;
-    const gvec_fold_form form = {bits & 255, bits >> 8 & 255, bits >> 16 & 255, bits >> 24};
+    const gvec_fold_form form = {bits & 15, bits >> 8 & 255, bits >> 16 & 255, bits >> 24,
+                                 bits >> 4 & 15};
 
     return form;
 }

@@ -22,9 +22,10 @@ typedef struct gvec_stretch {
 
 /*
  * Defines `name`, which appends right to left, and writes the segment that this completes. An empty
- * segment gives 0. combine(owner, a, b) and write(owner, position, value) are the executor's.
+ * segment gives empty(owner). That, combine(owner, a, b) and write(owner, position, value) are the
+ * executor's.
  */
-#define GVEC_DEFINE_JOIN(name, owner_type, combine, write)                                         \
+#define GVEC_DEFINE_JOIN(name, owner_type, combine, write, empty)                                  \
     GVEC_ELEMENT_INLINE gvec_stretch name(owner_type owner, gvec_stretch left, gvec_stretch right) \
     {                                                                                              \
         const bool started = (left.has & GVEC_HAS_START) != 0;                                     \
@@ -41,7 +42,7 @@ typedef struct gvec_stretch {
         if (!(right.has & GVEC_HAS_START))                                                         \
             return left;                                                                           \
         if (started)                                                                               \
-            write(owner, left.position, left.has &GVEC_HAS_TRAIL ? open : 0);                      \
+            write(owner, left.position, left.has &GVEC_HAS_TRAIL ? open : empty(owner));           \
         right.lead = left.lead;                                                                    \
         right.has = (right.has & ~(uint64_t)GVEC_HAS_LEAD) | (left.has & GVEC_HAS_LEAD);           \
         return right;                                                                              \

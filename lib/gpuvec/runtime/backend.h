@@ -15,7 +15,9 @@ typedef struct gvec_kernel gvec_kernel;
 
 typedef enum gvec_pass_kind {
     GVEC_PASS_MAP,
-    GVEC_PASS_FOLD,
+    GVEC_PASS_FOLD,     /* whole, or by key */
+    GVEC_PASS_SEGMENTS, /* a fold by offset */
+    GVEC_PASS_LOOP,     /* it has no instructions, and its body follows it in the same array */
     GVEC_PASS_KINDS
 } gvec_pass_kind;
 
@@ -36,6 +38,25 @@ static inline uint32_t gvec_pass_length(const gvec_pass *pass)
     return pass->word_count + pass->frame.note_words + pass->frame.number_words;
 }
 
+/* The pass, and for a loop all those in it. */
+static inline size_t gvec_pass_span(const gvec_pass *pass)
+{
+    return 1 + (pass->kind == GVEC_PASS_LOOP ? (size_t)pass->words[GVEC_LOOP_PASSES] : 0);
+}
+
+/* Whether it has a fold's header. */
+static inline bool gvec_pass_folds(const gvec_pass *pass)
+{
+    return pass->kind == GVEC_PASS_FOLD || pass->kind == GVEC_PASS_SEGMENTS;
+}
+
+/* Whether it can be part of a loop that is compiled whole. */
+static inline bool gvec_can_join_loop(const gvec_pass *pass)
+{
+    return pass->kind == GVEC_PASS_MAP || pass->kind == GVEC_PASS_SEGMENTS ||
+           pass->kind == GVEC_PASS_LOOP;
+}
+
 static inline const gvec_note *gvec_piece_note(const gvec_pass *pass, uint32_t piece)
 {
     return (const gvec_note *)(pass->words + pass->word_count) + piece;
@@ -54,9 +75,10 @@ static inline gvec_word *gvec_frame_numbers(const gvec_pass *pass)
 
 /* How a back end runs one kind of pass. */
 typedef struct gvec_executor {
-    /* The scratch that the pass needs at GVEC_PASS_WORKSPACE. */
+    /* The scratch that the pass needs at GVEC_PASS_WORKSPACE. A loop needs none. */
     size_t (*workspace)(const gpuvec_context *ctx, const gvec_pass *pass);
-    /* module is the pass's compiled code, or NULL for the interpreter. */
+    /* module is the pass's compiled code, or NULL for the interpreter. A loop comes here only with
+     * a module, which runs all its rounds in one launch. */
     gpuvec_status (*run)(gpuvec_context *ctx, const gvec_pass *pass, void *module);
 } gvec_executor;
 
@@ -86,7 +108,7 @@ typedef struct gvec_backend {
     gpuvec_status (*copy)(gpuvec_context *ctx, void *target, const void *source, size_t bytes,
                           gpuvec_copy_direction direction);
     gpuvec_status (*zero)(gpuvec_context *ctx, void *target, size_t bytes);
-    /* Waits until the mailbox holds the ticket, or all work is done. 0 is no ticket. */
+    /* Waits until the mailbox holds the ticket or a later one, or all work is done. 0 is none. */
     gpuvec_status (*wait)(gpuvec_context *ctx, uint64_t ticket);
     /* The same for all work, on the way to a free: any thread may call it, and it reports nothing.
      */
@@ -110,6 +132,8 @@ typedef struct gvec_backend {
     /* NULL in a back end that compiles nothing. load gives NULL and a cause if it fails. */
     void *(*load)(gpuvec_context *ctx, const void *code, const char **cause);
     void (*unload)(gpuvec_context *ctx, void *module);
+    /* Whether the stream can hold a loop's module. A run that finds it cannot launches nothing. */
+    bool (*holds_loop)(void *module);
     /* Those two wait for all the GPU's work. This says, within a millisecond, whether the stream is
      * empty and no kernel is running. Not during a capture. */
     bool (*is_idle)(gpuvec_context *ctx);

@@ -40,7 +40,7 @@ typedef struct gvec_inbox {
     gvec_fault fault;
     gpuvec_mailbox mailbox;
     uint32_t last_idle_probe; /* that found the GPU idle */
-    int32_t loop_goes_on;     /* by the latest test of a while */
+    uint32_t gate;            /* as the latest test with a ticket left it */
 } gvec_inbox;
 
 typedef struct gvec_gpu {
@@ -58,6 +58,16 @@ typedef struct gvec_gpu {
     uint64_t last_thread; /* that recorded it */
     void *exit_wait;      /* see kernels/gpuvec/cuda-thread-exit.cuh */
 } gvec_gpu;
+
+enum {
+    GVEC_MOST_PARAMETER_WORDS = 4000
+};
+
+/* From CUDA 12.1 on, a kernel's parameters can hold 32 KiB. */
+static inline size_t gvec_most_parameter_words(const gvec_gpu *gpu)
+{
+    return gpu->toolkit >= 12010 ? (size_t)GVEC_MOST_PARAMETER_WORDS : (size_t)GVEC_PASS_WORDS;
+}
 
 struct gvec_lazy;
 

@@ -4,6 +4,10 @@
 
 #include "encode.h"
 
+enum {
+    FEWEST_LINES_ACROSS = 12
+};
+
 static void encode_operator(gvec_encoder *out, uint32_t word, gvec_node *node)
 {
     gvec_effect yield = {.form = GVEC_EFFECT_YIELD, .value = node};
@@ -32,11 +36,16 @@ void gvec_encode_fold(gvec_scheduler *scheduler, gvec_launch *launch)
         &(gvec_encoder){.scheduler = scheduler, .launch = launch, .space = launch->pieces->space};
     const gvec_fold *fold = launch->fold;
     const gvec_actions actions = gvec_linearise(out->scheduler, launch->pieces);
-    gvec_fold_form form = {.segments = fold->segments};
+    gvec_fold_form form = {.segments = fold->segments,
+                           .lines = fold->lines >= FEWEST_LINES_ACROSS ? GVEC_LINES_ACROSS
+                                    : fold->lines > 1                  ? GVEC_LINES_APART
+                                                                       : GVEC_LINES_ONE};
 
-    launch->pass.kind = GVEC_PASS_FOLD;
     out->data_count = GVEC_FOLD_WORDS;
-    gvec_encode_actions(out, GVEC_FOLD_INPUT, actions, (gvec_code){.flat = true}, false);
+    out->inner = GVEC_LAST_AXIS;
+    gvec_encode_actions(out, GVEC_FOLD_INPUT, actions,
+                        (gvec_code){.flat = fold->lines <= 1, .striped = fold->offsets != NULL},
+                        false);
     encode_operator(out, GVEC_FOLD_COMBINE, fold->combine);
     encode_operator(out, GVEC_FOLD_EQUAL, fold->equal);
     encode_operator(out, GVEC_FOLD_CONVERT_VALUE, fold->convert_value);
@@ -45,8 +54,14 @@ void gvec_encode_fold(gvec_scheduler *scheduler, gvec_launch *launch)
     form.key_size = encode_array(out, GVEC_FOLD_KEYS, fold->keys_out);
     form.offset_size = encode_array(out, GVEC_FOLD_OFFSETS, fold->offsets);
     encode_array(out, GVEC_FOLD_COUNT, fold->count);
-    if (fold->offsets)
+    if (fold->offsets) {
         fold->offsets->is.region->notes->needed = true;
+        out->data[GVEC_FOLD_LINE_STRIDE] =
+            (gvec_word)fold->values_out->is.access.stride[GVEC_LAST_AXIS - 1];
+    }
+    out->data[GVEC_FOLD_LINES] = (gvec_word)gvec_max_i64(fold->lines, 1);
+    out->data[GVEC_FOLD_NEUTRAL] = fold->neutral;
+    out->data[GVEC_FOLD_EMPTY] = fold->empty;
     out->data[GVEC_FOLD_FORM] = gvec_encode_fold_form(form);
     out->data[GVEC_FOLD_ITEMS] = (gvec_word)fold->items;
     out->data[GVEC_FOLD_CAPACITY] = (gvec_word)fold->capacity;

@@ -12,12 +12,31 @@ enum {
     SQUARE_SIDE = GVEC_ITEMS << SQUARE_WIDTH_LOG2,
     /* A tile of 4 x 256 finds most of a stencil's neighbouring rows in a GPU's first cache. */
     STENCIL_WIDTH_LOG2 = 5,
-    STENCIL_LEAST_ROWS = 16
+    STENCIL_LEAST_ROWS = 16,
+    MOST_COUNTED_ROUNDS = 1 << 14
 };
 
 static const gvec_key *access_of(const gvec_action *action)
 {
-    return action->node && gvec_has_access(&action->node->is) ? &action->node->is : NULL;
+    return !action->control && action->node && gvec_has_access(&action->node->is)
+               ? &action->node->is
+               : NULL;
+}
+
+/* For each element. A loop is taken to run as many rounds as this call allows, within reason. */
+static size_t steps_of(gvec_actions actions)
+{
+    size_t steps = 0;
+
+    for (size_t i = 0; i < actions.count; i++) {
+        uint64_t rounds = 1;
+
+        for (const gvec_action *loop = actions.items[i]->loop; loop; loop = loop->loop)
+            rounds *=
+                gvec_min_u64(loop->operands[0]->node->value, MOST_COUNTED_ROUNDS / rounds) | 1;
+        steps += rounds;
+    }
+    return steps;
 }
 
 /* With no reduction to fix the order, columns take in each axis that every access lets them. */
@@ -108,10 +127,10 @@ static gvec_geometry encode_piece(gvec_encoder *out, uint32_t first, const gvec_
                         (gvec_code){.walk = piece->walk,
                                     .width_log2 = geometry.width_log2,
                                     .flat = geometry.rows == 1,
-                                    .striped = accesses.unaligned,
+                                    .striped = accesses.unaligned || piece->loops,
                                     .follows = piece->leader != NULL},
                         false);
-    gvec_add_work(&out->launch->pass, piece->space, actions.count);
+    gvec_add_work(&out->launch->pass, piece->space, steps_of(actions));
     return geometry;
 }
 
@@ -165,7 +184,7 @@ static void encode_pieces(gvec_encoder *out, gvec_actions *actions)
 
     note_what_outlives(launch);
     launch->pass.piece_count = linearise_pieces(out, actions);
-    if (launch->pass.piece_count == 0)
+    if (launch->pass.piece_count == 0 && epilogue.count == 0)
         return;
     out->data_count = GVEC_MAP_PIECES + launch->pass.piece_count * GVEC_PIECE_WORDS;
     for (const gvec_piece *piece = launch->pieces; piece; piece = piece->next, number++)
@@ -183,7 +202,6 @@ void gvec_encode_map(gvec_scheduler *scheduler, gvec_launch *launch)
     gvec_encoder out = {.scheduler = scheduler, .launch = launch};
     gvec_actions actions[MOST_PIECES];
 
-    launch->pass.kind = GVEC_PASS_MAP;
     encode_pieces(&out, actions);
     gvec_finish_encoding(&out);
     gvec_choose_frame(scheduler, launch, actions);

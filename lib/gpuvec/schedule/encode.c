@@ -124,12 +124,22 @@ static void add_record(gvec_encoder *out, const gvec_action *action, gvec_instru
 
 static bool commutes(const gvec_action *action)
 {
-    const uint32_t opcode = action->effect || action->node->is.form != GVEC_NODE_APPLY
-                                ? GVEC_LOAD
-                                : action->node->is.opcode;
+    const uint32_t opcode =
+        action->effect || action->control || action->node->is.form != GVEC_NODE_APPLY
+            ? GVEC_LOAD
+            : action->node->is.opcode;
 
     return gvec_operations[opcode].name && (gvec_operations[opcode].operation == GVEC_OP_ADD ||
                                             gvec_operations[opcode].operation == GVEC_OP_MULTIPLY);
+}
+
+/* A value from before a loop must last through all its rounds. */
+static void note_use(gvec_action *operand, const gvec_action *user)
+{
+    for (const gvec_action *loop = user->loop; loop && loop != operand->loop; loop = loop->loop)
+        user = loop->again;
+    if (!operand->last_user || operand->last_user->number < user->number)
+        operand->last_user = user;
 }
 
 /* An executor keeps the last result, or an effect's operand a, in registers. */
@@ -137,6 +147,8 @@ static void find_uses(gvec_actions actions)
 {
     const gvec_action *held = NULL;
 
+    for (size_t i = 0; i < actions.count; i++)
+        actions.items[i]->number = (uint32_t)i;
     for (size_t i = 0; i < actions.count; i++) {
         gvec_action *action = actions.items[i];
 
@@ -148,12 +160,14 @@ static void find_uses(gvec_actions actions)
         }
         action->takes_previous = held && action->operands[0] == held;
         for (size_t j = 0; j < 3 && action->operands[j]; j++) {
-            action->operands[j]->last_user = action;
+            note_use(action->operands[j], action);
             action->operands[j]->needs_slot |= j > 0 || !action->takes_previous;
         }
-        if (action->effect)
+        if (action->control)
+            held = NULL;
+        else if (action->effect)
             /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an effect has an operand */
-            held = action->operands[0]->node->flags & GVEC_ON_HOST ? NULL : action->operands[0];
+            held = gvec_action_is_on_host(action->operands[0]) ? NULL : action->operands[0];
         else
             held = gvec_action_loads(action) || action->node->is.form == GVEC_NODE_PARAMETER
                        ? NULL
@@ -161,9 +175,9 @@ static void find_uses(gvec_actions actions)
     }
 }
 
-static uint32_t take_slot(gvec_encoder *out, const gvec_node *node)
+static uint32_t take_slot(gvec_encoder *out, gvec_kind kind)
 {
-    const bool wide = !out->scalar && gvec_kind_is_wide(node->is.kind);
+    const bool wide = !out->scalar && gvec_kind_is_wide(kind);
     const uint32_t source = (uint32_t)(wide ? GVEC_FROM_WIDE_SLOT : GVEC_FROM_NARROW_SLOT)
                             << GVEC_INDEX_BITS;
     const uint32_t first = out->rows;
@@ -174,23 +188,20 @@ static uint32_t take_slot(gvec_encoder *out, const gvec_node *node)
     return source | first;
 }
 
-static void release_slots(gvec_encoder *out, const gvec_action *action)
+static void release_if_last(gvec_encoder *out, gvec_action *value, const gvec_action *user)
 {
-    for (size_t i = 0; i < 3 && action->operands[i]; i++) {
-        gvec_action *operand = action->operands[i];
-        const uint32_t source = operand->operand >> GVEC_INDEX_BITS;
-        const bool wide = source == GVEC_FROM_WIDE_SLOT;
+    const uint32_t source = value->operand >> GVEC_INDEX_BITS;
+    const bool wide = source == GVEC_FROM_WIDE_SLOT;
 
-        if (operand->last_user == action && source >= GVEC_FROM_NARROW_SLOT) {
-            out->free_slots[wide][out->free_count[wide]++] = operand->operand;
-            operand->last_user = NULL;
-        }
+    if (value->last_user == user && source >= GVEC_FROM_NARROW_SLOT) {
+        out->free_slots[wide][out->free_count[wide]++] = value->operand;
+        value->last_user = NULL;
     }
 }
 
 static uint32_t name_operand(gvec_encoder *out, gvec_action *operand)
 {
-    if (operand && !operand->operand && operand->node->flags & GVEC_ON_HOST) {
+    if (operand && !operand->operand && gvec_action_is_on_host(operand)) {
         const uint32_t word = add_word(out, operand->node->value);
 
         if (operand->node->is.form != GVEC_NODE_CONSTANT)
@@ -231,7 +242,8 @@ static void encode_action(gvec_encoder *out, gvec_action *action)
     in.a = action->takes_previous ? 0 : name_operand(out, action->operands[0]);
     in.b = name_operand(out, action->operands[1]);
     in.c = name_operand(out, action->operands[2]);
-    release_slots(out, action);
+    for (size_t i = 0; i < 3 && action->operands[i]; i++)
+        release_if_last(out, action->operands[i], action);
     if (action->node && action->node->is.form != GVEC_NODE_APPLY)
         add_record(out, action, &in);
     if (in.opcode == GVEC_SELECT || in.opcode == GVEC_SCATTER || in.opcode == GVEC_YIELD)
@@ -248,8 +260,30 @@ static void encode_action(gvec_encoder *out, gvec_action *action)
     } else if (action->effect) {
         in.target = action->effect->detail;
     } else if (action->needs_slot) {
-        in.target = action->operand = take_slot(out, action->node);
+        in.target = action->operand = take_slot(out, action->node->is.kind);
     }
+    out->code[out->code_count++] = gvec_encode_instruction(in);
+}
+
+/* Its target is never an operand's slot, which on the CPU may be memory that it must copy. */
+static void encode_control(gvec_encoder *out, gvec_actions actions, gvec_action *action)
+{
+    const gvec_action *head = action->control == GVEC_AGAIN ? action->operands[0] : action;
+    gvec_instruction in = {.opcode = action->control};
+
+    in.a = action->takes_previous ? 0 : name_operand(out, action->operands[0]);
+    in.b = name_operand(out, action->operands[1]);
+    if (action->control == GVEC_ASSIGN)
+        in.target = in.b;
+    else if (action->control == GVEC_AGAIN)
+        in.target = in.a;
+    else
+        in.target = action->operand =
+            take_slot(out, action->node ? action->node->is.kind : GVEC_KIND_u64);
+    if (head->again)
+        in.c = head->again->number - head->number;
+    for (size_t i = 0; i < action->number; i++)
+        release_if_last(out, actions.items[i], action);
     out->code[out->code_count++] = gvec_encode_instruction(in);
 }
 
@@ -265,7 +299,9 @@ void gvec_encode_actions(gvec_encoder *out, uint32_t word, gvec_actions actions,
     for (size_t i = 0; i < actions.count; i++) {
         gvec_action *action = actions.items[i];
 
-        if (!action->effect && action->node->is.form == GVEC_NODE_PARAMETER)
+        if (action->control)
+            encode_control(out, actions, action);
+        else if (!action->effect && action->node->is.form == GVEC_NODE_PARAMETER)
             action->operand =
                 GVEC_FROM_NARROW_SLOT << GVEC_INDEX_BITS | (uint32_t)action->node->is.parameter;
         else
@@ -290,6 +326,7 @@ void gvec_finish_encoding(gvec_encoder *out)
 {
     gvec_pass *pass = &out->launch->pass;
 
+    out->data[GVEC_PASS_DEPTH] = out->launch->loop ? out->launch->loop->depth : 0;
     /* Instructions follow the data, and first is a gvec_code's lowest field. */
     for (uint32_t i = 0; i < out->code_word_count; i++)
         out->data[out->code_words[i]] += out->data_count;

@@ -22,6 +22,28 @@ static bool has_rows(const gvec_pass *pass)
     return false;
 }
 
+static bool has_loop(const gvec_pass *pass)
+{
+    for (uint32_t at = pass->data_words; at < pass->word_count; at++)
+        if (gvec_decode_instruction(pass->words[at]).opcode == GVEC_LOOP)
+            return true;
+    return false;
+}
+
+/* A loop keeps its thread for long, so that one with eight items would leave a GPU half empty. */
+static void frame_as_items(gvec_pass *pass)
+{
+    const gvec_word blocks = pass->words[GVEC_MAP_BLOCKS];
+
+    for (uint32_t piece = 0; piece < pass->piece_count; piece++)
+        if (gvec_piece_code(pass->words, piece).walk != GVEC_WALK_MAP)
+            return;
+    if (blocks && blocks <= INT32_MAX / GVEC_ITEMS)
+        pass->frame = (gvec_frame){.kind = GVEC_FRAME_ITEMS,
+                                   .threads = GVEC_LANES,
+                                   .blocks = (uint32_t)blocks * GVEC_ITEMS};
+}
+
 static void append_frame(const gvec_framer *out, gvec_pass *pass)
 {
     const gvec_word *encoded = pass->words;
@@ -39,6 +61,10 @@ void gvec_choose_frame(gvec_scheduler *scheduler, gvec_launch *launch, const gve
     gvec_pass *pass = &launch->pass;
     gvec_framer out = {.arena = scheduler->arena, .launch = launch, .actions = actions};
 
+    if (has_loop(pass)) {
+        frame_as_items(pass);
+        return;
+    }
     if (!has_rows(pass) || needs_tiles(pass))
         return;
     out.frame.note_words = pass->piece_count + pass->word_count - pass->data_words;

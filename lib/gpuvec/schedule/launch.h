@@ -18,7 +18,8 @@ typedef enum gvec_effect_form {
     GVEC_EFFECT_SCATTER,
     GVEC_EFFECT_CHECK,
     GVEC_EFFECT_REDUCE,
-    GVEC_EFFECT_YIELD
+    GVEC_EFFECT_YIELD,
+    GVEC_EFFECT_LOOP /* that each element runs by itself. Its value is the count. */
 } gvec_effect_form;
 
 typedef struct gvec_effect {
@@ -32,8 +33,21 @@ typedef struct gvec_effect {
     gvec_walk walk;
     gvec_shape results;
     int64_t first_index;
+    const struct gvec_element_loop *loop;
     struct gvec_effect *next;
 } gvec_effect;
+
+typedef struct gvec_element_loop {
+    gvec_effect *body; /* stores, checks and loops */
+    gvec_node *test;   /* one of the places, or NULL */
+    /* All that it stores to, in the loops within it too: the first store to each place. */
+    const gvec_effect **stores;
+    size_t store_count;
+    /* Only for an outermost one: its nodes, each once, and the room that it takes besides them. */
+    gvec_node **nodes;
+    size_t node_count;
+    uint32_t further_words, further_nodes;
+} gvec_element_loop;
 
 /* Effects on one space, which each element goes through in order. */
 typedef struct gvec_piece {
@@ -41,6 +55,7 @@ typedef struct gvec_piece {
     gvec_walk walk;
     uint32_t id;
     uint32_t nodes;
+    bool loops;
     /* If a block holds whole rows or columns, pieces can follow in that block: see chain.h. */
     const struct gvec_piece *leader; /* NULL unless it follows */
     uint32_t link;                   /* how many pieces are before it in its chain */
@@ -59,6 +74,8 @@ typedef struct gvec_fold {
     gvec_segments segments;
     int64_t items;
     int64_t capacity;
+    int64_t lines; /* by offset, value and values_out have a row for each; otherwise 0 */
+    gvec_word neutral, empty;
     gvec_node *value;
     gvec_node *key;
     gvec_node *combine;
@@ -96,26 +113,17 @@ typedef struct gvec_blank {
     int64_t offset;
 } gvec_blank;
 
-/* plan/steps.c says how each is sized, encoded, run and explained. */
-typedef enum gvec_step_kind {
-    GVEC_STEP_MAP,
-    GVEC_STEP_FOLD,
-    GVEC_STEP_LOOP, /* it has no pass of its own, and runs the steps that follow it */
-    GVEC_STEP_KINDS
-} gvec_step_kind;
-
+/* A loop whose rounds are launches. */
 typedef struct gvec_loop {
     const gvec_node *rounds; /* on the host */
-    uint32_t position;       /* of that count */
-    bool tests;              /* it has a while, whose outcome goes to the loop flag */
+    bool tests;              /* it has a while */
+    uint32_t depth;          /* of the launches in it, as program/program.h has it */
     struct gvec_loop *outer;
-    size_t head, last;         /* its own launch, and the last one inside it */
-    gvec_node *last_scheduled; /* of the nodes that were scheduled in it */
+    size_t head, last; /* its own launch, and the last one inside it */
 } gvec_loop;
 
-/* A step of a plan while it is being made. */
+/* A step of a plan while it is being made. plan/steps.c has the functions for its pass's kind. */
 typedef struct gvec_launch {
-    gvec_step_kind kind;
     const char *alone; /* what it is, if no other work can join it */
     gvec_piece *pieces;
     gvec_piece *epilogue;
@@ -136,5 +144,16 @@ typedef struct gvec_launch {
     gvec_blank *blanks;
     size_t blank_count;
 } gvec_launch;
+
+/* An element that is read or written twice in a pass is taken to be in a cache the second time. */
+static inline int64_t gvec_bytes_moved(const gvec_launch *launch)
+{
+    int64_t bytes = 0;
+
+    for (size_t i = 0; i < launch->use_count; i++)
+        bytes += gvec_min_i64(gvec_min_i64(launch->uses[i].bytes, launch->uses[i].region->bytes),
+                              INT64_MAX / GVEC_PASS_WORDS);
+    return bytes;
+}
 
 #endif

@@ -17,23 +17,60 @@ typedef struct known_place {
     gvec_action *store; /* the last one to it, if any */
 } known_place;
 
+/* Code outside all loops, or in one that has not ended yet. */
+typedef struct level {
+    gvec_action *loop; /* NULL outside them */
+    gvec_actions actions;
+    struct level *outer;
+} level;
+
 typedef struct lineariser {
     gvec_scheduler *scheduler;
     uint32_t walk;
     bool checks; /* whether the effect at hand must check its indices even if its value is unused */
-    gvec_actions actions;
+    level *level;
     known_place *places;
     size_t place_count;
 } lineariser;
 
-static gvec_action *add_action(lineariser *state, gvec_action action)
+static void append(const lineariser *state, level *to, gvec_action *action)
+{
+    *GVEC_APPEND(state->scheduler->arena, gvec_action *, to->actions.items, to->actions.count) =
+        action;
+}
+
+static gvec_action *new_action(const lineariser *state, const level *in, gvec_action action)
 {
     gvec_action *kept = GVEC_NEW(state->scheduler->arena, gvec_action, 1);
 
     *kept = action;
-    *GVEC_APPEND(state->scheduler->arena, gvec_action *, state->actions.items,
-                 state->actions.count) = kept;
+    kept->loop = in->loop;
     return kept;
+}
+
+static gvec_action *add_action(const lineariser *state, level *to, gvec_action action)
+{
+    gvec_action *kept = new_action(state, to, action);
+
+    append(state, to, kept);
+    return kept;
+}
+
+/* What no round changes is computed before the loop, unless it can fail. */
+static level *level_for(const lineariser *state, const gvec_action *action)
+{
+    level *in = state->level;
+
+    for (; in->outer && !gvec_is_bound(action->node); in = in->outer)
+        for (size_t i = 0; i < 3 && action->operands[i]; i++)
+            if (action->operands[i]->loop == in->loop)
+                return in;
+    return in;
+}
+
+static bool is_at_hand(const gvec_action *action)
+{
+    return !action->loop || !action->loop->again;
 }
 
 static known_place *find_place(lineariser *state, const gvec_node *place)
@@ -53,7 +90,7 @@ static gvec_action *compute(lineariser *state, gvec_node *node)
 {
     if (!node)
         return NULL;
-    if (node->walk == state->walk)
+    if (node->walk == state->walk && is_at_hand(node->notes->action))
         return node->notes->action;
 
     gvec_action action = {.node = node};
@@ -64,16 +101,114 @@ static gvec_action *compute(lineariser *state, gvec_node *node)
         action.operands[i] = compute(state, node->is.operands[i]);
     action.live = state->checks && gvec_is_bound(node);
     gvec_notes_on(state->scheduler, node)->action =
-        known && known->value ? known->value : add_action(state, action);
+        known && known->value ? known->value : add_action(state, level_for(state, &action), action);
     node->walk = state->walk;
     if (known)
         known->value = node->notes->action;
     return node->notes->action;
 }
 
+/* In a loop, only the place's value changes. */
+static void store(lineariser *state, const gvec_effect *effect, gvec_action *value)
+{
+    const gvec_region *region = effect->place->is.region;
+    known_place *known = find_place(state, effect->place);
+
+    known->value = value;
+    if (state->level->loop)
+        return;
+    if (known->store)
+        known->store->live = false;
+    known->store = add_action(
+        state, state->level,
+        (gvec_action){.node = effect->place,
+                      .effect = effect,
+                      .operands = {value},
+                      .live = region->kind != GVEC_REGION_SCRATCH || region->notes->needed});
+}
+
+static gvec_action *value_at(lineariser *state, gvec_node *place)
+{
+    const gvec_action load = {.node = place};
+    known_place *known = find_place(state, place);
+
+    if (!known->value)
+        known->value = add_action(state, level_for(state, &load), load);
+    return known->value;
+}
+
+static gvec_action carrying(gvec_node *place, gvec_action *value)
+{
+    return (gvec_action){.node = place, .operands = {value}, .control = GVEC_CARRY};
+}
+
+/* All take their next values at once, so one that is another's is copied first. */
+static void assign_carried(lineariser *state, gvec_action **carried, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        known_place *known = find_place(state, carried[i]->node);
+
+        if (known->value != carried[i] && known->value->control == GVEC_CARRY)
+            known->value =
+                add_action(state, state->level, carrying(carried[i]->node, known->value));
+    }
+    for (size_t i = 0; i < count; i++) {
+        gvec_action *next = find_place(state, carried[i]->node)->value;
+
+        if (next != carried[i])
+            add_action(state, state->level,
+                       (gvec_action){.node = carried[i]->node,
+                                     .operands = {next, carried[i]},
+                                     .control = GVEC_ASSIGN});
+    }
+}
+
+static void add_effect(lineariser *state, const gvec_effect *effect);
+
+static void add_loop(lineariser *state, const gvec_effect *effect)
+{
+    const gvec_element_loop *loop = effect->loop;
+    gvec_action **carried = GVEC_NEW(state->scheduler->arena, gvec_action *, loop->store_count);
+    level *outer = state->level;
+    gvec_action *head = new_action(
+        state, outer,
+        (gvec_action){.operands = {compute(state, effect->value)}, .control = GVEC_LOOP});
+    level inner = {.loop = head, .outer = outer};
+
+    /* Until the loop ends, a carried value counts as its own, since each round changes it. */
+    for (size_t i = 0; i < loop->store_count; i++) {
+        gvec_node *place = loop->stores[i]->place;
+
+        carried[i] = new_action(state, &inner, carrying(place, value_at(state, place)));
+        find_place(state, place)->value = carried[i];
+    }
+    head->operands[1] = loop->test ? value_at(state, loop->test) : NULL;
+    state->level = &inner;
+    for (const gvec_effect *step = loop->body; step; step = step->next)
+        add_effect(state, step);
+    assign_carried(state, carried, loop->store_count);
+    head->again = add_action(
+        state, &inner, (gvec_action){.operands = {head, head->operands[1]}, .control = GVEC_AGAIN});
+    state->level = outer;
+
+    for (size_t i = 0; i < loop->store_count; i++) {
+        carried[i]->loop = outer->loop;
+        append(state, outer, carried[i]);
+    }
+    append(state, outer, head);
+    for (size_t i = 0; i < inner.actions.count; i++)
+        append(state, outer, inner.actions.items[i]);
+    for (size_t i = 0; i < loop->store_count; i++)
+        store(state, loop->stores[i], carried[i]);
+}
+
 static void add_effect(lineariser *state, const gvec_effect *effect)
 {
     state->checks = !effect->dormant && effect->form != GVEC_EFFECT_CHECK;
+    if (effect->loop) {
+        add_loop(state, effect);
+        return;
+    }
 
     gvec_action action = {.node = effect->place,
                           .effect = effect,
@@ -84,35 +219,55 @@ static void add_effect(lineariser *state, const gvec_effect *effect)
         action.operands[1] = action.operands[0];
         action.operands[0] = compute(state, effect->place->is.operands[0]);
     }
-    if (effect->form != GVEC_EFFECT_STORE) {
-        add_action(state, action);
-        return;
+    if (effect->form == GVEC_EFFECT_STORE)
+        store(state, effect, action.operands[0]);
+    else
+        add_action(state, state->level, action);
+}
+
+static bool revive(gvec_action *action)
+{
+    const bool was_dead = !action->live;
+
+    action->live = true;
+    return was_dead;
+}
+
+/* A loop runs if anything in it is live, and assigns the carried values that are. */
+static bool revive_loops(const gvec_actions *actions)
+{
+    bool changed = false;
+
+    for (size_t i = 0; i < actions->count; i++) {
+        gvec_action *action = actions->items[i];
+
+        if (action->control == GVEC_ASSIGN && action->operands[1]->live)
+            changed |= revive(action);
+        if (action->live && action->loop)
+            changed |= revive(action->loop->again);
     }
-
-    const gvec_region *region = effect->place->is.region;
-    known_place *known = find_place(state, effect->place);
-
-    if (known->store)
-        known->store->live = false;
-    action.live = region->kind != GVEC_REGION_SCRATCH || region->notes->needed;
-    known->value = action.operands[0];
-    known->store = add_action(state, action);
+    return changed;
 }
 
 static void mark_live(const gvec_actions *actions, const gvec_piece *piece)
 {
-    for (size_t i = actions->count; i--;) {
-        gvec_action *action = actions->items[i];
+    do {
+        for (size_t i = actions->count; i--;) {
+            gvec_action *action = actions->items[i];
 
-        if (!action->live)
-            continue;
-        for (size_t j = 0; j < 3 && action->operands[j]; j++)
-            action->operands[j]->live = true;
-        if (!action->effect && action->node->is.region)
-            action->node->is.region->notes->needed = true;
-        if (!action->effect && gvec_is_bound(action->node))
-            action->node->notes->checked_in = piece;
-    }
+            if (!action->live)
+                continue;
+            for (size_t j = 0; j < 3 && action->operands[j]; j++)
+                action->operands[j]->live = true;
+            if (action->effect || action->control)
+                continue;
+            if (action->node->is.region)
+                action->node->is.region->notes->needed = true;
+            /* A loop may run no round. */
+            if (gvec_is_bound(action->node) && !action->loop)
+                action->node->notes->checked_in = piece;
+        }
+    } while (piece->loops && revive_loops(actions));
 }
 
 /* A let's check is left to whatever else evaluates the same indices. */
@@ -132,27 +287,29 @@ static void keep_uncovered_checks(const gvec_actions *actions, const gvec_piece 
 
 gvec_actions gvec_linearise(gvec_scheduler *scheduler, const gvec_piece *piece)
 {
-    lineariser state = {.scheduler = scheduler, .walk = gvec_start_walk(scheduler->graph)};
+    level top = {0};
+    lineariser state = {
+        .scheduler = scheduler, .walk = gvec_start_walk(scheduler->graph), .level = &top};
 
     for (const gvec_effect *effect = piece->effects; effect; effect = effect->next)
         add_effect(&state, effect);
-    mark_live(&state.actions, piece);
-    keep_uncovered_checks(&state.actions, piece);
-    mark_live(&state.actions, piece);
 
-    gvec_actions ordered = {GVEC_NEW(scheduler->arena, gvec_action *, state.actions.count), 0};
+    const gvec_actions all = top.actions;
 
-    for (size_t i = 0; i < state.actions.count && ordered.count < MOST_EARLY_LOADS; i++) {
-        if (state.actions.items[i]->live && gvec_action_loads(state.actions.items[i])) {
-            ordered.items[ordered.count++] = state.actions.items[i];
-            state.actions.items[i] = NULL;
+    mark_live(&all, piece);
+    keep_uncovered_checks(&all, piece);
+    mark_live(&all, piece);
+
+    gvec_actions ordered = {GVEC_NEW(scheduler->arena, gvec_action *, all.count), 0};
+
+    for (size_t i = 0; i < all.count && ordered.count < MOST_EARLY_LOADS; i++) {
+        if (all.items[i]->live && gvec_action_loads(all.items[i])) {
+            ordered.items[ordered.count++] = all.items[i];
+            all.items[i] = NULL;
         }
     }
-    for (size_t i = 0; i < state.actions.count; i++) {
-        gvec_action *action = state.actions.items[i];
-
-        if (action && action->live && (action->effect || !(action->node->flags & GVEC_ON_HOST)))
-            ordered.items[ordered.count++] = action;
-    }
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i] && all.items[i]->live && !gvec_action_is_on_host(all.items[i]))
+            ordered.items[ordered.count++] = all.items[i];
     return ordered;
 }

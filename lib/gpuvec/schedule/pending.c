@@ -148,6 +148,8 @@ static void sum_segments(gvec_scheduler *scheduler, const gvec_key *pending, gve
         (gvec_fold){.segments = GVEC_SEGMENTS_BY_OFFSET,
                     .items = pending->segsum.items,
                     .capacity = pending->segsum.segments,
+                    .lines = 1,
+                    .neutral = pending->kind == GVEC_KIND_f64 ? GVEC_SIGN_BIT : 0,
                     .value = pending->operands[0],
                     .combine = gvec_binary(scheduler->graph, GVEC_OP_ADD, a,
                                            gvec_parameter(scheduler->graph, pending->kind, 1)),

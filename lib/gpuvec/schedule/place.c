@@ -2,6 +2,7 @@
 /* Puts each effect in the earliest pass that its meaning allows. */
 #include "place.h"
 
+#include "agenda.h"
 #include "chain.h"
 #include "gpuvec/graph/access.h"
 #include "gpuvec/graph/remap.h"
@@ -29,17 +30,23 @@ typedef struct candidate {
     size_t node_count;
 } candidate;
 
-static void add_nodes(gvec_scheduler *scheduler, candidate *pending, gvec_node *root)
+static void add_listed(gvec_scheduler *scheduler, candidate *pending, gvec_node *const *nodes,
+                       size_t count)
 {
-    size_t count;
-    gvec_node **nodes = gvec_list(scheduler->graph, root, 0, &count);
-
     for (size_t i = 0; i < count; i++) {
         if (scheduler->graph->compilation->verifies)
             gvec_verify_in_pass(scheduler->graph, nodes[i], pending->space);
         gvec_notes_on(scheduler, nodes[i]);
         pending->nodes[pending->node_count++] = nodes[i];
     }
+}
+
+static void add_nodes(gvec_scheduler *scheduler, candidate *pending, gvec_node *root)
+{
+    size_t count;
+    gvec_node **nodes = gvec_list(scheduler->graph, root, 0, &count);
+
+    add_listed(scheduler, pending, nodes, count);
 }
 
 static uint32_t count_once(gvec_node *node, const gvec_piece *piece, bool claim)
@@ -59,7 +66,8 @@ static bool take_room(gvec_scheduler *scheduler, const candidate *pending, gvec_
     static const uint32_t effect_words[] = {[GVEC_EFFECT_STORE] = 4,
                                             [GVEC_EFFECT_SCATTER] = 5,
                                             [GVEC_EFFECT_CHECK] = 0,
-                                            [GVEC_EFFECT_REDUCE] = 4};
+                                            [GVEC_EFFECT_REDUCE] = 4,
+                                            [GVEC_EFFECT_LOOP] = 0};
     uint32_t words = launch->words + effect_words[pending->effect.form] +
                      (piece->effects ? 0 : GVEC_PIECE_WORDS) +
                      (pending->effect.value->flags & GVEC_ON_HOST ? 1 : 0);
@@ -68,6 +76,10 @@ static bool take_room(gvec_scheduler *scheduler, const candidate *pending, gvec_
 
     if (pending->effect.form == GVEC_EFFECT_STORE)
         words += gvec_bend_words(&pending->effect.place->is.access, piece->space);
+    if (pending->effect.loop) {
+        words += pending->effect.loop->further_words;
+        nodes += pending->effect.loop->further_nodes;
+    }
     for (size_t i = 0; i < pending->node_count; i++) {
         gvec_node *node = pending->nodes[i];
 
@@ -90,6 +102,16 @@ static bool take_room(gvec_scheduler *scheduler, const candidate *pending, gvec_
     return words <= GVEC_PASS_WORDS && nodes <= GVEC_MOST_PIECE_NODES;
 }
 
+/* A loop wants a thread for each element, and a reduction would fix eight or more to one. */
+static bool mixes_loop_and_reduction(const candidate *pending, const gvec_launch *launch)
+{
+    for (const gvec_piece *piece = launch->pieces; piece; piece = piece->next)
+        if (pending->effect.loop ? piece->walk != GVEC_WALK_MAP
+                                 : piece->loops && pending->effect.walk != GVEC_WALK_MAP)
+            return true;
+    return false;
+}
+
 static bool can_join(gvec_scheduler *scheduler, const candidate *pending, gvec_launch *launch,
                      gvec_piece *piece)
 {
@@ -99,6 +121,7 @@ static bool can_join(gvec_scheduler *scheduler, const candidate *pending, gvec_l
         (piece != launch->epilogue && (piece->walk == GVEC_WALK_MAP || piece->walk == walk));
 
     return walks_agree && gvec_same_space(piece->space, pending->space) &&
+           (piece == launch->epilogue || !mixes_loop_and_reduction(pending, launch)) &&
            take_room(scheduler, pending, launch, piece, false);
 }
 
@@ -177,6 +200,7 @@ static void append_effect(gvec_scheduler *scheduler, gvec_piece *piece, gvec_eff
     *kept = effect;
     *(piece->effects ? &piece->last_effect->next : &piece->effects) = kept;
     piece->last_effect = kept;
+    piece->loops |= effect.loop != NULL;
     if (effect.walk != GVEC_WALK_MAP)
         piece->walk = effect.walk;
 }
@@ -206,13 +230,21 @@ static void list_effect(gvec_scheduler *scheduler, candidate *pending, gvec_effe
     add_nodes(scheduler, pending, effect.value);
     if (effect.place)
         add_nodes(scheduler, pending, effect.place->is.operands[0]);
+    if (effect.loop)
+        add_listed(scheduler, pending, effect.loop->nodes, effect.loop->node_count);
 }
 
-static gvec_touch write_of(const candidate *pending)
+static size_t write_count(const candidate *pending)
 {
-    const bool reduces = pending->effect.form == GVEC_EFFECT_REDUCE;
+    return pending->effect.loop ? pending->effect.loop->store_count : pending->effect.place != NULL;
+}
 
-    return (gvec_touch){.node = pending->effect.place,
+static gvec_touch write_of(const candidate *pending, size_t number)
+{
+    const gvec_effect *effect = &pending->effect;
+    const bool reduces = effect->form == GVEC_EFFECT_REDUCE;
+
+    return (gvec_touch){.node = (effect->loop ? effect->loop->stores[number] : effect)->place,
                         .space = reduces ? pending->effect.results : pending->space,
                         .write = true,
                         .is_result = reduces};
@@ -232,15 +264,10 @@ static void remember_at(gvec_scheduler *scheduler, gvec_touch touch, uint32_t mo
     gvec_remember(scheduler, touch);
 }
 
-/* A round's last scalars can then end its last launch. That launch must not turn out to be dead. */
+/* A round's last scalars can then end its last launch. */
 static bool is_short_store_in_loop(const gvec_scheduler *scheduler, const candidate *pending)
 {
-    if (!scheduler->loop || pending->effect.form != GVEC_EFFECT_STORE)
-        return false;
-
-    const gvec_region *region = pending->effect.place->is.region;
-
-    return (region->kind == GVEC_REGION_INPUT || region->notes->needed) &&
+    return scheduler->loop && pending->effect.form == GVEC_EFFECT_STORE &&
            gvec_elements(pending->space) <= MOST_ELEMENTS_FOR_EPILOGUE;
 }
 
@@ -256,8 +283,8 @@ static void commit(gvec_scheduler *scheduler, const candidate *pending, gvec_pie
     for (size_t i = 0; i < pending->node_count; i++)
         if (pending->nodes[i]->is.region)
             remember_at(scheduler, read_of(pending, i), moment, piece);
-    if (pending->effect.place)
-        remember_at(scheduler, write_of(pending), moment, piece);
+    for (size_t i = 0; i < write_count(pending); i++)
+        remember_at(scheduler, write_of(pending, i), moment, piece);
 }
 
 /* Gives the effect another space of as many elements, unless that would take gathers. */
@@ -284,13 +311,13 @@ static __attribute__((noinline)) bool follow(gvec_scheduler *scheduler, gvec_pie
     uint32_t link = 0;
     candidate pending;
 
-    if (gvec_is_empty(space) ||
+    if (gvec_is_empty(space) || effect.loop ||
         (effect.walk != GVEC_WALK_MAP &&
          (effect.walk != leader->walk || !gvec_same_space(space, leader->space))) ||
         !reshape_effect(scheduler->graph, &effect, own_space, space))
         return false;
     list_effect(scheduler, &pending, effect, space);
-    if (effect.place && !gvec_can_follow(leader, moment, write_of(&pending), &link))
+    if (effect.place && !gvec_can_follow(leader, moment, write_of(&pending, 0), &link))
         return false;
     for (size_t i = 0; i < pending.node_count; i++)
         if (pending.nodes[i]->is.region &&
@@ -312,27 +339,40 @@ static __attribute__((noinline)) bool follow(gvec_scheduler *scheduler, gvec_pie
     return true;
 }
 
-void gvec_place(gvec_scheduler *scheduler, gvec_effect effect, gvec_shape space)
+static gvec_opening find_opening(gvec_scheduler *scheduler, const candidate *pending)
 {
     const uint32_t first_open =
         (uint32_t)(scheduler->launch_count > scheduler->after_edge + OPEN_LAUNCHES
                        ? scheduler->launch_count - OPEN_LAUNCHES
                        : scheduler->after_edge);
     gvec_opening earliest = {.moment = 2 * first_open};
+
+    for (size_t i = 0; i < write_count(pending); i++) {
+        const gvec_touch write = write_of(pending, i);
+
+        if (scheduler->graph->compilation->verifies)
+            gvec_verify_in_pass(scheduler->graph, write.node, write.space);
+        gvec_wait_for_conflicts(&earliest, write, !write.is_result);
+    }
+    for (size_t i = 0; i < pending->node_count; i++)
+        if (pending->nodes[i]->is.region)
+            gvec_wait_for_conflicts(&earliest, read_of(pending, i), true);
+    return earliest;
+}
+
+void gvec_place(gvec_scheduler *scheduler, gvec_effect effect, gvec_shape space)
+{
     candidate pending;
     uint32_t moment;
 
-    list_effect(scheduler, &pending, effect, space);
-    if (effect.place) {
-        const gvec_touch write = write_of(&pending);
-
-        if (scheduler->graph->compilation->verifies)
-            gvec_verify_in_pass(scheduler->graph, effect.place, write.space);
-        gvec_wait_for_conflicts(&earliest, write, !write.is_result);
+    if (scheduler->agenda) {
+        gvec_add_to_agenda(scheduler, (gvec_entry){.effect = effect, .space = space});
+        return;
     }
-    for (size_t i = 0; i < pending.node_count; i++)
-        if (pending.nodes[i]->is.region)
-            gvec_wait_for_conflicts(&earliest, read_of(&pending, i), true);
+    list_effect(scheduler, &pending, effect, space);
+
+    const gvec_opening earliest = find_opening(scheduler, &pending);
+
     /* An odd moment is just after a launch's pieces. */
     if (earliest.moment % 2)
         for (gvec_piece *piece = scheduler->launches[earliest.moment / 2]->pieces; piece;
@@ -346,14 +386,43 @@ void gvec_place(gvec_scheduler *scheduler, gvec_effect effect, gvec_shape space)
     commit(scheduler, &pending, piece, moment);
 }
 
-void gvec_place_fold(gvec_scheduler *scheduler, const gvec_fold *fold)
+static bool is_short(const gvec_launch *launch)
 {
+    for (const gvec_piece *piece = launch->pieces; piece; piece = piece->next)
+        if (gvec_elements(piece->space) > MOST_ELEMENTS_FOR_EPILOGUE)
+            return false;
+    return true;
+}
+
+void gvec_place_last(gvec_scheduler *scheduler, gvec_effect effect)
+{
+    candidate pending;
+
+    list_effect(scheduler, &pending, effect, GVEC_SCALAR);
+
+    const gvec_opening earliest = find_opening(scheduler, &pending);
+    gvec_piece *piece = NULL;
+
+    if (earliest.moment < 2 * scheduler->launch_count) {
+        gvec_launch *last = scheduler->launches[scheduler->launch_count - 1];
+
+        last->takes_epilogue |= is_short(last);
+        piece = find_piece(scheduler, &pending, 2 * (uint32_t)scheduler->launch_count - 1);
+    }
+    if (!piece)
+        piece = add_piece(scheduler, &add_launch(scheduler, earliest, NULL)->epilogue, GVEC_SCALAR);
+    commit(scheduler, &pending, piece, 2 * (uint32_t)scheduler->launch_count - 1);
+}
+
+static void place_fold(gvec_scheduler *scheduler, gvec_fold *fold)
+{
+    const int64_t lines = gvec_max_i64(fold->lines, 1);
     const int64_t items = gvec_max_i64(fold->items, 1);
     const int64_t outputs = gvec_max_i64(
         gvec_min_i64(fold->capacity, fold->segments == GVEC_SEGMENTS_BY_OFFSET ? INT64_MAX : items),
         1);
     const gvec_touch arrays[] = {
-        {.node = fold->values_out, .space = GVEC_VECTOR(outputs), .write = true},
+        {.node = fold->values_out, .space = GVEC_MATRIX(lines, outputs), .write = true},
         {.node = fold->keys_out, .space = GVEC_VECTOR(outputs), .write = true},
         {.node = fold->count, .space = GVEC_SCALAR, .write = true},
         {.node = fold->offsets, .space = GVEC_VECTOR(outputs + 1)}};
@@ -362,7 +431,7 @@ void gvec_place_fold(gvec_scheduler *scheduler, const gvec_fold *fold)
     candidate inputs;
     gvec_opening earliest = {0};
 
-    inputs.space = GVEC_VECTOR(items);
+    inputs.space = GVEC_MATRIX(lines, items);
     inputs.node_count = 0;
     add_nodes(scheduler, &inputs, fold->value);
     add_nodes(scheduler, &inputs, fold->key);
@@ -380,11 +449,11 @@ void gvec_place_fold(gvec_scheduler *scheduler, const gvec_fold *fold)
     }
 
     gvec_launch *launch = add_launch(scheduler, earliest, "a segmented fold");
-    gvec_piece *piece = add_piece(scheduler, &launch->pieces, GVEC_VECTOR(fold->items));
+    gvec_piece *piece = add_piece(scheduler, &launch->pieces, GVEC_MATRIX(lines, fold->items));
 
-    launch->kind = GVEC_STEP_FOLD;
-    launch->fold = GVEC_NEW(scheduler->arena, gvec_fold, 1);
-    *launch->fold = *fold;
+    launch->pass.kind =
+        fold->segments == GVEC_SEGMENTS_BY_OFFSET ? GVEC_PASS_SEGMENTS : GVEC_PASS_FOLD;
+    launch->fold = fold;
     append_effect(
         scheduler, piece,
         (gvec_effect){.form = GVEC_EFFECT_YIELD, .value = fold->value, .detail = GVEC_YIELD_VALUE});
@@ -392,4 +461,15 @@ void gvec_place_fold(gvec_scheduler *scheduler, const gvec_fold *fold)
         append_effect(
             scheduler, piece,
             (gvec_effect){.form = GVEC_EFFECT_YIELD, .value = fold->key, .detail = GVEC_YIELD_KEY});
+}
+
+void gvec_place_fold(gvec_scheduler *scheduler, const gvec_fold *fold)
+{
+    gvec_fold *kept = GVEC_NEW(scheduler->arena, gvec_fold, 1);
+
+    *kept = *fold;
+    if (scheduler->agenda)
+        gvec_add_to_agenda(scheduler, (gvec_entry){.fold = kept});
+    else
+        place_fold(scheduler, kept);
 }

@@ -7,6 +7,8 @@
 
 /* The effect's nodes have no concat or pending node left in them, and fit in a pass. */
 void gvec_place(gvec_scheduler *scheduler, gvec_effect effect, gvec_shape space);
+/* Puts a scalar store in an epilogue, after all that has been placed. */
+void gvec_place_last(gvec_scheduler *scheduler, gvec_effect effect);
 void gvec_place_fold(gvec_scheduler *scheduler, const gvec_fold *fold);
 
 #endif

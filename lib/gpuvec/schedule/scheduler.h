@@ -14,8 +14,10 @@ typedef struct gvec_scheduler {
     uint32_t fittings;
     bool for_gpu; /* it may shape tiles, but never the order of a reduction */
 
-    gvec_loop *loop;   /* the innermost one that is open, or NULL */
+    struct gvec_agenda *agenda; /* not NULL while a loop is being lowered: see loop.h */
+    gvec_loop *loop;            /* the innermost one that launches are being added to, or NULL */
     size_t after_edge; /* the first launch since a loop began or ended. Nothing goes before it. */
+    gvec_region *gate; /* NULL until a while needs it */
 } gvec_scheduler;
 
 typedef struct gvec_node_notes {

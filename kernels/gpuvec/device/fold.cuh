@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: MIT
+// What the passes with a fold's header share.
+//
+// A Fold has words, form(), run(cursor, values, keys), and the pass's four operators.
+#pragma once
+
+#include "memory.cuh"
+
+namespace gvec
+{
+
+constexpr int32_t fold_threads = 256;
+constexpr int32_t fold_warps = fold_threads / gpu::warp_size;
+
+// A long fold takes a second launch, which joins what the first left unfinished.
+enum class fold_phase : uint32_t {
+    tiles,
+    joins
+};
+
+// Items that are absent are 0.
+template <class Fold>
+GVEC_STEP void evaluate_at(const Fold &fold, const cursor &at, lanes &values, lanes &keys)
+{
+    values = keys = splat(0);
+    if (at.present)
+        fold.run(at, values, keys);
+}
+
+// Of a thread's items, which lie step apart, those within the next count.
+GVEC_STEP uint32_t items_within(int32_t count, int32_t step)
+{
+    return (1U << min(max(count + step - 1, 0) / step, int32_t{GVEC_ITEMS})) - 1;
+}
+
+} // namespace gvec

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT */
+/* The types and functions that hold a pass's code, for the frames that walk tiles. */
+#include "tile-code.h"
+
+#include <inttypes.h>
+
+#include "body.h"
+#include "prelude.h"
+#include "tuning.h"
+
+static void write_unrolling(FILE *out, const gvec_pass *pass, gvec_code code)
+{
+    static const char *const names[] = {[GVEC_UNROLL_NONE] = "none",
+                                        [GVEC_UNROLL_WHOLE_TILES] = "whole_tiles",
+                                        [GVEC_UNROLL_ALL_TILES] = "all_tiles"};
+
+    fprintf(out, "static constexpr unrolling unrolled = unrolling::%s;\n",
+            names[gvec_unrolling_of(pass, code)]);
+}
+
+/* ---- Maps ---- */
+
+/* Calls a macro of compiled/reductions.cuh for each instruction with that opcode. */
+static void write_each_reduction(FILE *out, const gvec_pass *pass, gvec_code code, uint32_t opcode,
+                                 const char *macro)
+{
+    for (uint32_t at = code.first; at < code.first + code.count; at++) {
+        const gvec_instruction in = gvec_decode_instruction(pass->words[at]);
+
+        if (in.opcode == opcode)
+            fprintf(out, "%s(%" PRIu32 ", %s, %#" PRIx64 "ULL);\n", macro, at,
+                    gvec_reducer_type_name(in.type), pass->words[at]);
+    }
+}
+
+static void write_piece(FILE *out, const gvec_pass *pass, uint32_t word)
+{
+    const gvec_code code = gvec_decode_code(pass->words[word]);
+
+    fprintf(out,
+            "struct piece%" PRIu32 " {\nstatic constexpr uint32_t code = %#" PRIx64
+            ", walk = %" PRIu32 ", width_log2 = %" PRIu32
+            ", flat = %d;\nstatic constexpr int32_t tiles_at_once = %" PRIu32 ";\n",
+            word, pass->words[word], code.walk, code.width_log2, code.flat,
+            gvec_tiles_at_once(pass, code));
+    write_unrolling(out, pass, code);
+    write_each_reduction(out, pass, code, GVEC_REDUCE, "GVEC_ACCUMULATOR");
+    write_each_reduction(out, pass, code, GVEC_FINISH, "GVEC_FINISHED");
+    fputs("GVEC_STEP void begin(const gvec_word *words) {\n", out);
+    write_each_reduction(out, pass, code, GVEC_FINISH,
+                         gvec_finishes_are_called(pass, code) ? "GVEC_FINISH_BY_CALL"
+                                                              : "GVEC_FINISH_INLINE");
+    fputs("}\ntemplate <class Cursor>\n"
+          "GVEC_STEP void run(const gvec_word *words, const Cursor &at) {\n",
+          out);
+    gvec_write_item_body(out, pass, code);
+    fputs("}\nGVEC_STEP void end(const gvec_word *words, const block_place &block) {\n", out);
+    if (code.walk == GVEC_WALK_WHOLE) {
+        write_each_reduction(out, pass, code, GVEC_REDUCE, "GVEC_FOLD_WARPS");
+        fputs("__syncthreads();\n", out);
+        write_each_reduction(out, pass, code, GVEC_REDUCE, "GVEC_JOIN_WARPS");
+    } else {
+        write_each_reduction(out, pass, code, GVEC_REDUCE,
+                             code.walk == GVEC_WALK_ROWS ? "GVEC_WRITE_ROWS"
+                                                         : "GVEC_WRITE_COLUMNS");
+    }
+    fputs("}\n};\n", out);
+}
+
+/* Runs a piece and those that follow it, in their blocks. Gives the first word after them. */
+static uint32_t write_chain(FILE *out, const gvec_pass *pass, uint32_t leader, uint32_t pieces_end)
+{
+    uint32_t end = leader + GVEC_PIECE_WORDS;
+
+    while (end < pieces_end && gvec_decode_code(pass->words[end + GVEC_PIECE_CODE]).follows)
+        end += GVEC_PIECE_WORDS;
+    if (end < pieces_end)
+        fprintf(out, "if (block < words[%" PRIu32 "]) ", leader + GVEC_PIECE_END_BLOCK);
+    fputs("{\n", out);
+    for (uint32_t word = leader; word < end; word += GVEC_PIECE_WORDS)
+        fprintf(out,
+                "run_piece<piece%" PRIu32 ", by_item>(words, %" PRIu32 ", %" PRIu32
+                ", block, item);\n",
+                word + GVEC_PIECE_CODE, word, leader);
+    fputs(end < pieces_end ? "} else " : "}\n", out);
+    return end;
+}
+
+void gvec_write_map_code(FILE *out, const gvec_pass *given)
+{
+    const bool by_item = given->frame.kind == GVEC_FRAME_ITEMS;
+    const bool has_epilogue = given->words[GVEC_MAP_EPILOGUE] != 0;
+    const uint32_t end = GVEC_MAP_PIECES + given->piece_count * GVEC_PIECE_WORDS;
+    gvec_pass pass = *given;
+
+    pass.frame = (gvec_frame){0};
+    gvec_write_updates(out, &pass);
+    for (uint32_t word = GVEC_MAP_PIECES; word < end; word += GVEC_PIECE_WORDS)
+        write_piece(out, &pass, word + GVEC_PIECE_CODE);
+    if (has_epilogue)
+        write_piece(out, &pass, GVEC_MAP_EPILOGUE);
+    fprintf(out, "struct map_code {\nstatic constexpr bool by_item = %d, has_epilogue = %d;\n",
+            by_item, has_epilogue);
+    if (has_epilogue)
+        fprintf(out, "using epilogue = piece%d;\n", GVEC_MAP_EPILOGUE);
+    fputs("static GVEC_STEP void run(const gvec_word *words, uint32_t block, int32_t item) {\n",
+          out);
+    for (uint32_t leader = GVEC_MAP_PIECES; leader < end;)
+        leader = write_chain(out, &pass, leader, end);
+    fputs("}\n};\n", out);
+}
+
+/* ---- Folds ---- */
+
+static void write_operator(FILE *out, const gvec_pass *pass, uint32_t word, const char *name)
+{
+    const gvec_code code = gvec_decode_code(pass->words[word]);
+
+    fprintf(out, "%s gvec_word %s(gvec_word v0, gvec_word v1) const {\n",
+            gvec_operator_is_called(pass, code) ? "GVEC_CALLED" : "GVEC_STEP", name);
+    gvec_write_operator_body(out, pass->words, code);
+    fputs("}\n", out);
+}
+
+void gvec_write_fold_code(FILE *out, const gvec_pass *pass)
+{
+    const gvec_code input = gvec_decode_code(pass->words[GVEC_FOLD_INPUT]);
+
+    fprintf(out,
+            "struct fold_code {\nconst gvec_word *words;\n"
+            "static constexpr gvec_word form_bits = %#" PRIx64 ";\n",
+            pass->words[GVEC_FOLD_FORM]);
+    write_unrolling(out, pass, input);
+    fputs("template <class Cursor>\n"
+          "GVEC_STEP void input(const Cursor &at, gvec_word *values, gvec_word *keys) const {\n",
+          out);
+    gvec_write_item_body(out, pass, input);
+    fputs("}\n", out);
+    write_operator(out, pass, GVEC_FOLD_COMBINE, "combine");
+    write_operator(out, pass, GVEC_FOLD_EQUAL, "equal");
+    write_operator(out, pass, GVEC_FOLD_CONVERT_VALUE, "convert_value");
+    write_operator(out, pass, GVEC_FOLD_CONVERT_KEY, "convert_key");
+    fputs("};\n", out);
+}
