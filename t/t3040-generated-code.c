@@ -42,6 +42,10 @@ static gpuvec_status compile_and_run(gpuvec_context *ctx, const gvec_pass *pass,
 {
     const int32_t architectures[] = {oldest_architecture(), 90};
     const size_t earlier = compiled.passes[pass->kind]++;
+
+    if (pass->kind == GVEC_PASS_SORT)
+        return gvec_cpu_backend.executors[pass->kind].run(ctx, pass, module);
+
     char *source = gvec_kernel_source(pass);
     gvec_job *job = source ? gvec_job_submit(source, architectures[earlier % 2], 0) : NULL;
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 // A radix sort of pairs, with one sweep for each byte in which the keys differ, lowest first.
-//
-// The method is Adinets and Merrill's Onesweep, as in CUB. It is written out here because the
-// survey has already counted the bytes, and because a pass can number the items as it goes.
+#include "common/radix-sweep.cuh"
 #include "common/shared-limit.cuh"
 #include "survey.cuh"
 
@@ -11,312 +9,16 @@ namespace gsp
 namespace
 {
 
-// Long tiles write longer stretches, and short ones fill the GPU. A team's first threads each look
-// after one digit.
-template <class K, unsigned Team, unsigned Rows, unsigned Blocks>
-struct tiling {
-    using Key = K;
-    static constexpr unsigned team = Team, rows = Rows, length = Team * Rows, blocks = Blocks;
-};
-
-template <class Key>
-using short_tiles = tiling<Key, digits, 8, 4>;
-template <class Key>
-using medium_tiles = tiling<Key, digits, sizeof(Key) == 4 ? 24 : 18, 3>;
-template <class Key>
-using long_tiles = tiling<Key, 3 * digits, medium_tiles<Key>::rows, 1>;
-
-constexpr uint64_t fewest_in_medium_tiles = 1 << 21, fewest_in_long_tiles = 1 << 23;
-// Tiles whose states are read at once in the look-back, and how far ahead a sweep prefetches.
-constexpr int window = 4;
-constexpr unsigned sweeps_ahead = 64;
-
-struct sweep {
-    gsp_pairs from, to;
-    const uint32_t *totals; // by digit
-    uint32_t *states;       // by tile and digit, all zero
-    uint64_t *zeroed;       // for the next launch
-    uint32_t zeroed_words, count, shift;
-};
-
-// A tile's pairs in sorted order. Narrow ones lie together, to be moved in one access.
-template <class Key, unsigned length>
-struct staged_pairs {
-    Key keys[length];
-    uint32_t payloads[length];
-
-    __device__ void put(unsigned place, Key key, uint32_t payload)
-    {
-        keys[place] = key;
-        payloads[place] = payload;
-    }
-    __device__ Key get(unsigned place, uint32_t &payload) const
-    {
-        payload = payloads[place];
-        return keys[place];
-    }
-};
-
-template <unsigned length>
-struct staged_pairs<uint32_t, length> {
-    uint2 pairs[length];
-
-    __device__ void put(unsigned place, uint32_t key, uint32_t payload)
-    {
-        pairs[place] = {key, payload};
-    }
-    __device__ uint32_t get(unsigned place, uint32_t &payload) const
-    {
-        const uint2 pair = pairs[place];
-
-        payload = pair.y;
-        return pair.x;
-    }
-};
-
-template <class Tiling>
-struct tile_memory {
-    // First a count, then where the warp's next such key goes.
-    uint32_t places[Tiling::team / warp_size][digits];
-    uint32_t offsets[digits]; // from a staged place to the final one
-    uint64_t warp_sums[warps];
-    staged_pairs<typename Tiling::Key, Tiling::length> staged;
-};
-
-// For a digit's thread, the sum over the earlier ones. It is a barrier.
-__device__ uint64_t sum_before_thread(uint64_t (&warp_sums)[warps], uint64_t own)
-{
-    static_assert(warps * warp_size == digits, "each digit's warp has a sum");
-    uint64_t sum = own;
-
-#pragma unroll
-    for (unsigned distance = 1; distance < warp_size; distance *= 2) {
-        const uint64_t earlier = shuffle_up(sum, distance);
-
-        sum += lane() >= distance ? earlier : 0;
-    }
-    if (lane() == warp_size - 1 && warp() < warps)
-        warp_sums[warp()] = sum;
-    __syncthreads();
-#pragma unroll
-    for (unsigned other = 0; other < warps - 1; other++)
-        sum += other < warp() ? warp_sums[other] : 0;
-    return sum - own;
-}
-
-// A digit's state in a tile: 0, then the tile's count plus 1, then the running total plus this.
-constexpr uint32_t running = 1 << 16;
-
-// How many keys of the earlier tiles have this thread's digit. In common/look-back.cuh a warp seeks
-// one sum; here each thread seeks its own.
-__device__ uint32_t count_in_earlier_tiles(const uint32_t *own_state)
-{
-    uint32_t before = 0;
-
-    for (int passed = 0;;) {
-        uint32_t states[window];
-
-#pragma unroll
-        for (int k = 0; k < window; k++) {
-            const int distance = passed + k + 1;
-
-            states[k] = distance <= static_cast<int>(blockIdx.x)
-                            ? load_relaxed(own_state - distance * static_cast<int>(digits))
-                            : running;
-        }
-#pragma unroll
-        for (int k = 0; k < window && states[k]; k++, passed++) {
-            if (states[k] >= running)
-                return before + states[k] - running;
-            before += states[k] - 1;
-        }
-    }
-}
-
-template <class Tiling>
-class sweeper
-{
-    using Key = typename Tiling::Key;
-    static constexpr unsigned team = Tiling::team, rows = Tiling::rows;
-
-  public:
-    // cppcheck-suppress uninitMemberVar ; payloads are loaded before they are read
-    __device__ sweeper(const sweep &one_pass, tile_memory<Tiling> &memory)
-        : pass(one_pass), tile(memory), first(blockIdx.x * full_length),
-          length(min(one_pass.count - first, full_length))
-    {
-    }
-
-    __device__ void run()
-    {
-        uint32_t *const state = pass.states + blockIdx.x * digits + threadIdx.x;
-        const uint64_t total = has_digit() ? pass.totals[threadIdx.x] : 0;
-
-        if (length == full_length)
-            load<true>();
-        else
-            load<false>();
-        prepare_others();
-
-        const uint32_t own = count_digits();
-
-        if (has_digit())
-            store_relaxed(state, own + 1);
-
-        const uint64_t starts = sum_before_thread(tile.warp_sums, total << 32 | own);
-
-        if (has_digit())
-            place_warps(static_cast<uint32_t>(starts));
-        __syncthreads();
-        stage();
-        if (has_digit()) {
-            const uint32_t before = count_in_earlier_tiles(state);
-
-            // Near 2^32 a total does not fit, and the few tiles after it look further back.
-            if (before + own <= UINT32_MAX - running)
-                store_relaxed(state, before + own + running);
-            tile.offsets[threadIdx.x] = static_cast<uint32_t>((starts >> 32) - starts) + before;
-        }
-        __syncthreads();
-        store();
-    }
-
-  private:
-    static constexpr unsigned full_length = Tiling::length;
-    static_assert(full_length + 1 < running, "a tile's own count is told from a running total");
-
-    __device__ static bool has_digit()
-    {
-        return team == digits || threadIdx.x < digits;
-    }
-
-    __device__ unsigned digit_of(Key key) const
-    {
-        return static_cast<unsigned>(key >> pass.shift) % digits;
-    }
-
-    // Places past the end take the highest key, and so stay past the end.
-    template <bool is_full>
-    __device__ void load()
-    {
-        const unsigned start = place_in_tile(rows, 0);
-        const Key *from_keys = static_cast<const Key *>(pass.from.keys) + first + start;
-
-#pragma unroll
-        for (unsigned row = 0, i = 0; row < rows; row++, i += warp_size)
-            keys[row] = is_full || start + i < length ? from_keys[i] : ~Key{0};
-        if (pass.from.payloads) {
-            const uint32_t *from_payloads = pass.from.payloads + first + start;
-
-#pragma unroll
-            for (unsigned row = 0, i = 0; row < rows; row++, i += warp_size)
-                payloads[row] = is_full || start + i < length ? from_payloads[i] : 0;
-        } else {
-#pragma unroll
-            for (unsigned row = 0; row < rows; row++)
-                payloads[row] = first + start + row * warp_size;
-        }
-    }
-
-    __device__ void prepare_others() const
-    {
-        const uint64_t ahead = static_cast<uint64_t>(first) + sweeps_ahead * full_length;
-
-        if (threadIdx.x == 0 && ahead + full_length <= pass.count) {
-            prefetch_range(static_cast<const Key *>(pass.from.keys) + ahead, full_length);
-            if (pass.from.payloads)
-                prefetch_range(pass.from.payloads + ahead, full_length);
-        }
-        for (uint32_t i = blockIdx.x * team + threadIdx.x; i < pass.zeroed_words;
-             i += gridDim.x * team)
-            pass.zeroed[i] = 0;
-    }
-
-    // Returns how many keys of the tile have this thread's digit.
-    __device__ uint32_t count_digits()
-    {
-        uint32_t count = 0;
-
-#pragma unroll
-        for (unsigned i = 0; i < digits; i += warp_size)
-            tile.places[warp()][i + lane()] = 0;
-        sync_warp();
-#pragma unroll
-        for (unsigned row = 0; row < rows; row++)
-            atomicAdd(&tile.places[warp()][digit_of(keys[row])], 1);
-        __syncthreads();
-#pragma unroll
-        for (unsigned other = 0; other < team / warp_size; other++)
-            count += has_digit() ? tile.places[other][threadIdx.x] : 0;
-        return count;
-    }
-
-    __device__ void place_warps(uint32_t place)
-    {
-#pragma unroll
-        for (unsigned other = 0; other < team / warp_size; other++) {
-            const uint32_t count = tile.places[other][threadIdx.x];
-
-            tile.places[other][threadIdx.x] = place;
-            place += count;
-        }
-    }
-
-    // The last lane with each digit takes the places for all of them.
-    __device__ void stage()
-    {
-#pragma unroll
-        for (unsigned row = 0; row < rows; row++) {
-            const unsigned digit = digit_of(keys[row]), peers = lanes_with_same_byte(digit);
-            const unsigned last = warp_size - 1 - __clz(peers), rank = count_before_lane(peers);
-            unsigned place = 0;
-
-            if (lane() == last)
-                place = atomicAdd(&tile.places[warp()][digit], rank + 1);
-            tile.staged.put(shuffle(place, last) + rank, keys[row], payloads[row]);
-        }
-    }
-
-    __device__ void store_one(unsigned place) const
-    {
-        uint32_t payload;
-        const Key key = tile.staged.get(place, payload);
-        const uint32_t to = tile.offsets[digit_of(key)] + place;
-
-        static_cast<Key *>(pass.to.keys)[to] = key;
-        pass.to.payloads[to] = payload;
-    }
-
-    __device__ void store() const
-    {
-        if (length == full_length) {
-#pragma unroll
-            for (unsigned row = 0; row < rows; row++)
-                store_one(row * team + threadIdx.x);
-        } else {
-            for (unsigned place = threadIdx.x; place < length; place += team)
-                store_one(place);
-        }
-    }
-
-    const sweep &pass;
-    tile_memory<Tiling> &tile;
-    const uint32_t first, length;
-    Key keys[rows];
-    uint32_t payloads[rows];
-};
+static_assert(digits == radix::digits, "a survey counts the digits of a sweep");
 
 template <class Tiling>
 __global__ void __launch_bounds__(Tiling::team, Tiling::blocks)
-    sweep_kernel(const __grid_constant__ sweep pass)
+    sweep_kernel(const __grid_constant__ radix::sweep pass)
 {
     wait_for_earlier_kernels();
-    sweeper<Tiling>(pass, *dynamic_shared<tile_memory<Tiling>>()).run();
-}
-
-size_t state_bytes(uint64_t items, unsigned tile_length)
-{
-    return gsp_divide_up(items, tile_length) * digits * sizeof(uint32_t);
+    radix::sweeper<Tiling, radix::plain_keys>(pass, {},
+                                              *dynamic_shared<radix::tile_memory<Tiling>>())
+        .run();
 }
 
 // The work area has a survey, and then two sets of states, which passes use in turn.
@@ -324,14 +26,14 @@ template <class Tiling>
 cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
 {
     using Key = typename Tiling::Key;
-    constexpr size_t shared = sizeof(tile_memory<Tiling>);
+    constexpr size_t shared = sizeof(radix::tile_memory<Tiling>);
     const auto *survey = static_cast<const counted_survey *>(
         job.survey ? job.survey : static_cast<const void *>(job.work));
     char *const states = static_cast<char *>(job.work) + sizeof(counted_survey);
-    const size_t bytes = state_bytes(job.count, Tiling::length);
+    const size_t bytes = radix::state_bytes<Tiling>(job.count);
     cudaError_t error = zero(states, bytes, stream);
 
-    if (error == cudaSuccess && Tiling::length > short_tiles<Key>::length)
+    if (error == cudaSuccess && Tiling::length > radix::short_tiles<Key, true>::length)
         error = allow_shared_bytes(gpu::address_of(sweep_kernel<Tiling>), shared);
     job.sorted = job.from;
     for (unsigned byte = 0, room = 0; error == cudaSuccess && byte < sizeof(Key); byte++) {
@@ -341,9 +43,9 @@ cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
         if (unsorted % digits == 0)
             continue;
 
-        const sweep pass = {
-            job.sorted,
-            job.rooms[room],
+        const radix::sweep pass = {
+            {job.sorted.keys, job.sorted.payloads},
+            {job.rooms[room].keys, job.rooms[room].payloads},
             survey->counts[counts_of<Key> + byte],
             reinterpret_cast<uint32_t *>(states + room * bytes),
             is_last ? job.zeroed : reinterpret_cast<uint64_t *>(states + !room * bytes),
@@ -361,34 +63,29 @@ cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
     return error;
 }
 
-// Only some GPUs have the shared memory for long tiles.
 template <class Key>
 cudaError_t sort_pairs(gsp_sort_job &job, cudaStream_t stream)
 {
     int device = 0, shared = 0;
+    cudaError_t error = cudaSuccess;
 
-    if (job.count < fewest_in_medium_tiles)
-        return sweep_bytes<short_tiles<Key>>(job, stream);
-
-    cudaError_t error = cudaGetDevice(&device);
-
-    if (error == cudaSuccess)
-        error = cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    if (job.count >= radix::fewest_in_long_tiles) {
+        error = cudaGetDevice(&device);
+        if (error == cudaSuccess)
+            error =
+                cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    }
     if (error != cudaSuccess)
         return error;
-    if (job.count < fewest_in_long_tiles ||
-        static_cast<size_t>(shared) < sizeof(tile_memory<long_tiles<Key>>))
-        return sweep_bytes<medium_tiles<Key>>(job, stream);
-    return sweep_bytes<long_tiles<Key>>(job, stream);
+    return radix::with_tiling<Key, true>(
+        job.count, shared, [&](auto tiling) { return sweep_bytes<decltype(tiling)>(job, stream); });
 }
 
 } // namespace
 
 size_t sort_bytes(uint64_t items)
 {
-    return sizeof(counted_survey) + 2 * state_bytes(items, items < fewest_in_medium_tiles
-                                                               ? short_tiles<uint64_t>::length
-                                                               : medium_tiles<uint64_t>::length);
+    return sizeof(counted_survey) + 2 * radix::most_state_bytes(items);
 }
 
 gpuvec_status sort(gpuvec_context *ctx, gsp_sort_job *job)

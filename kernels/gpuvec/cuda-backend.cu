@@ -11,8 +11,6 @@
 #include "call.cuh"
 #include "cuda-memory.cuh"
 #include "cuda-pool.cuh"
-#include "cuda-scan.cuh"
-#include "cuda-select.cuh"
 #include "cuda-stream.cuh"
 #include "driver.cuh"
 #include "idleness.cuh"
@@ -20,6 +18,7 @@
 #include "launch-loop.cuh"
 #include "launch.cuh"
 #include "modules.cuh"
+#include "sort/launch-sort.cuh"
 
 namespace gvec
 {
@@ -233,11 +232,10 @@ const gvec_backend *gvec_cuda_backend(void)
                                              {{map_workspace, launch_map},
                                               {fold_workspace, launch_fold},
                                               {fold_workspace, launch_fold},
+                                              {fold_workspace, launch_fold},
+                                              {fold_workspace, launch_fold},
+                                              {sort_workspace, launch_sort},
                                               {nullptr, launch_loop}},
-                                             gvec_cuda_select_work_bytes,
-                                             gvec_cuda_select_count,
-                                             gvec_cuda_select,
-                                             gvec_cuda_scan,
                                              load_module,
                                              unload_module,
                                              holds_loop,

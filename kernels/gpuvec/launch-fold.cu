@@ -5,7 +5,9 @@
 #include "call.cuh"
 #include "common/shared-limit.cuh"
 #include "device/fold-join.cuh"
+#include "device/scan.cuh"
 #include "device/segments.cuh"
+#include "device/select.cuh"
 #include "modules.cuh"
 #include "slot-plan.cuh"
 
@@ -23,12 +25,16 @@ constexpr bytecode_kernel for_folds = {bytecode_fold_kernel, sizeof(fold_storage
 constexpr bytecode_kernel for_segments = {bytecode_segments_kernel,
                                           fold_warps * sizeof(chunk_memory) + 1024};
 
+constexpr bytecode_kernel for_scans = {bytecode_scan_kernel, sizeof(scan_storage) + 1024};
+constexpr bytecode_kernel for_selects = {bytecode_select_kernel, 1024};
+
 // How one pass is launched.
 struct fold_launch {
     bytecode_kernel kernel;
     union {
         fold_layout tiles;
         span_layout spans;
+        tile_layout long_tiles;
     } layout;
     uint64_t blocks;
     uint64_t joining_blocks; // in a second launch, if there are any
@@ -62,12 +68,33 @@ fold_launch describe_segments(const gvec_pass &pass, gvec_fold_form form)
     return launch;
 }
 
+fold_launch describe_long_tiles(const gvec_pass &pass, bytecode_kernel kernel,
+                                uint64_t (*workspace_bytes)(int64_t tiles))
+{
+    const int64_t tiles =
+        gvec_divide_up(static_cast<int64_t>(pass.words[GVEC_FOLD_ITEMS]), GVEC_SCAN_TILE);
+    const uint64_t bytes = workspace_bytes(tiles);
+    fold_launch launch = {kernel, {},    static_cast<uint64_t>(tiles),
+                          0,      bytes, tiles > 1 ? bytes : 0};
+
+    launch.layout.long_tiles = {tiles};
+    return launch;
+}
+
 fold_launch describe(const gvec_pass &pass)
 {
     const gvec_fold_form form = gvec_decode_fold_form(pass.words[GVEC_FOLD_FORM]);
 
-    return pass.kind == GVEC_PASS_SEGMENTS ? describe_segments(pass, form)
-                                           : describe_fold(pass, form);
+    switch (pass.kind) {
+    case GVEC_PASS_SEGMENTS:
+        return describe_segments(pass, form);
+    case GVEC_PASS_SCAN:
+        return describe_long_tiles(pass, for_scans, scan_workspace_bytes);
+    case GVEC_PASS_SELECT:
+        return describe_long_tiles(pass, for_selects, select_workspace_bytes);
+    default:
+        return describe_fold(pass, form);
+    }
 }
 
 slot_plan slots_of(const gvec_gpu &gpu, const gvec_pass &pass, const fold_launch &launch)
@@ -90,7 +117,7 @@ cudaError_t launch_phase(const gvec_gpu &gpu, const gvec_pass &pass, const void 
         void *arguments[] = {pass.words, &launch.layout, &phase};
 
         return launch_module(module, on_tiles ? launch.blocks : launch.joining_blocks, fold_threads,
-                             arguments, stream);
+                             0, arguments, stream);
     }
 
     const slot_plan slots = slots_of(gpu, pass, launch);
@@ -110,7 +137,7 @@ cudaError_t prepare_fold_bytecode(const gvec_gpu &gpu)
 {
     cudaError_t error = cudaSuccess;
 
-    for (const bytecode_kernel &kernel : {for_folds, for_segments})
+    for (const bytecode_kernel &kernel : {for_folds, for_segments, for_scans, for_selects})
         if (error == cudaSuccess)
             error = allow_shared_bytes(kernel.address(), gpu.shared_bytes - kernel.declared_bytes);
     return error;

@@ -38,10 +38,12 @@ gpuvec_status launch_loop(gpuvec_context *ctx, const gvec_pass *loop, void *modu
         uint32_t &most_blocks = most_blocks_together(module);
         std::vector<gvec_word> data;
         uint64_t blocks = 1;
+        uint32_t table_bytes = 0;
 
         for (const gvec_pass *pass = loop; pass < loop + gvec_pass_span(loop); pass++) {
             data.insert(data.end(), pass->words, pass->words + pass->data_words);
             blocks = std::max(blocks, blocks_for(*pass));
+            table_bytes = std::max(table_bytes, pass->table_bytes);
         }
         most_blocks = std::min<uint32_t>(most_blocks, loop_blocks * ctx->gpu.processors);
         // Only a launch tells how much of the GPU a stream has.
@@ -49,7 +51,7 @@ gpuvec_status launch_loop(gpuvec_context *ctx, const gvec_pass *loop, void *modu
             void *arguments[] = {data.data()};
             const auto grid = static_cast<uint32_t>(std::min<uint64_t>(blocks, most_blocks));
             const cudaError_t error =
-                launch_together(module, grid, GVEC_LANES, 0, arguments, stream);
+                launch_together(module, grid, GVEC_LANES, table_bytes, arguments, stream);
 
             if (error != cudaErrorCooperativeLaunchTooLarge && error != cudaErrorNotSupported)
                 return error;

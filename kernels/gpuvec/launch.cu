@@ -24,7 +24,12 @@ uint64_t blocks_of(const gvec_pass &pass)
 
 slot_plan map_slots(const gvec_gpu &gpu, const gvec_pass &pass)
 {
-    return {gpu, pass, GVEC_LANES, map_shared_bytes, blocks_of(pass)};
+    // The kernel's registers let a multiprocessor hold this many.
+    constexpr uint64_t resident_blocks = 4;
+
+    return {gpu, pass, GVEC_LANES, map_shared_bytes + static_cast<int32_t>(pass.table_bytes),
+            pass.table_bytes ? std::min(blocks_of(pass), resident_blocks * gpu.processors)
+                             : blocks_of(pass)};
 }
 
 uint64_t inline_pieces_of(const gvec_pass &pass)
@@ -45,7 +50,7 @@ uint64_t inline_pieces_of(const gvec_pass &pass)
 
 bool suits_flat_kernel(const gvec_pass &pass, const slot_plan &slots)
 {
-    if (slots.spills || slots.grid != pass.words[GVEC_MAP_BLOCKS])
+    if (slots.spills || pass.table_bytes || slots.grid != pass.words[GVEC_MAP_BLOCKS])
         return false;
     for (uint32_t i = 0; i < pass.piece_count; i++) {
         const gvec_code code = gvec_piece_code(pass.words, i);
@@ -63,12 +68,13 @@ cudaError_t interpret_map(const gvec_gpu &gpu, const gvec_pass &pass, cudaStream
     const slot_plan slots = map_slots(gpu, pass);
     pass_words all = padded(pass);
     spilled_slots spilled = slots.spilled_at(pass.words[GVEC_PASS_WORKSPACE]);
-    uint32_t piece_count = pass.piece_count; // the flat kernel does not take it
+    // The flat kernel does not take these two.
+    uint32_t piece_count = pass.piece_count, table_bytes = pass.table_bytes;
     const auto launch = [&](const void *kernel, uint32_t blocks, void *second_argument) {
-        void *arguments[] = {&all, second_argument, &piece_count};
+        void *arguments[] = {&all, second_argument, &piece_count, &table_bytes};
 
-        return cudaLaunchKernel(kernel, blocks, GVEC_LANES, arguments, slots.shared_bytes(),
-                                stream);
+        return cudaLaunchKernel(kernel, blocks, GVEC_LANES, arguments,
+                                slots.shared_bytes() + table_bytes, stream);
     };
 
     if (!suits_flat_kernel(pass, slots))
@@ -83,6 +89,16 @@ cudaError_t interpret_map(const gvec_gpu &gpu, const gvec_pass &pass, cudaStream
     // With no blocks left to run, the general kernel goes straight to the epilogue.
     all.words[GVEC_MAP_BLOCKS] = 0;
     return launch(bytecode_map_kernel(), 1, &spilled);
+}
+
+// The fewer blocks have tables, the more updates each gathers.
+uint64_t compiled_blocks(const gvec_gpu &gpu, const gvec_pass &pass, const void *module)
+{
+    if (!pass.table_bytes)
+        return blocks_of(pass);
+    return std::min(blocks_of(pass),
+                    uint64_t{blocks_per_processor(module, GVEC_LANES, pass.table_bytes)} *
+                        gpu.processors);
 }
 
 } // namespace
@@ -110,10 +126,11 @@ gpuvec_status launch_map(gpuvec_context *ctx, const gvec_pass *pass, void *modul
         void *arguments[] = {pass->words, gvec_frame_numbers(pass)};
 
         if (module && pass->frame.kind != GVEC_FRAME_TILES)
-            return launch_module(module, pass->frame.blocks, pass->frame.threads, arguments,
+            return launch_module(module, pass->frame.blocks, pass->frame.threads, 0, arguments,
                                  stream);
         if (module && blocks <= most_blocks)
-            return launch_module(module, blocks, GVEC_LANES, arguments, stream);
+            return launch_module(module, compiled_blocks(ctx->gpu, *pass, module), GVEC_LANES,
+                                 pass->table_bytes, arguments, stream);
         return interpret_map(ctx->gpu, *pass, stream);
     });
 }

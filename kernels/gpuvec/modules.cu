@@ -70,12 +70,22 @@ void unload_module(gpuvec_context *ctx, void *module)
     delete kept;
 }
 
-cudaError_t launch_module(const void *module, uint64_t blocks, uint32_t threads, void **arguments,
-                          cudaStream_t stream)
+cudaError_t launch_module(const void *module, uint64_t blocks, uint32_t threads,
+                          uint32_t shared_bytes, void **arguments, cudaStream_t stream)
 {
     return GVEC_DRIVER(cuLaunchKernel)(static_cast<const compiled_module *>(module)->function,
-                                       static_cast<uint32_t>(blocks), 1U, 1U, threads, 1U, 1U, 0U,
-                                       stream, arguments, nullptr);
+                                       static_cast<uint32_t>(blocks), 1U, 1U, threads, 1U, 1U,
+                                       shared_bytes, stream, arguments, nullptr);
+}
+
+uint32_t blocks_per_processor(const void *module, uint32_t threads, uint32_t shared_bytes)
+{
+    int blocks = 0;
+
+    GVEC_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+    (&blocks, static_cast<const compiled_module *>(module)->function, static_cast<int>(threads),
+     size_t{shared_bytes});
+    return blocks > 0 ? blocks : 1;
 }
 
 cudaError_t launch_together(const void *module, uint32_t blocks, uint32_t threads,

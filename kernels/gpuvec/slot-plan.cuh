@@ -39,7 +39,7 @@ class slot_plan
     }
     spilled_slots spilled_at(gvec_word address) const
     {
-        return spills ? spilled_slots{address, block_bytes} : spilled_slots{};
+        return {spills ? address : 0, block_bytes};
     }
 
     const uint32_t block_bytes;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-// Takes the place of the CUDA back end's files that have no kernels, or need CUB. Passes go to the
-// real launch.cu. Copies, waits, select and scan are the CPU back end's.
+// Takes the place of the CUDA back end's files that have no kernels. Passes go to the real
+// launchers. Copies and waits are the CPU back end's.
 #include "device-memory.h"
 #include "failure.h"
 #include "gpuvec/call.cuh"
@@ -9,7 +9,7 @@
 #include "gpuvec/launch-loop.cuh"
 #include "gpuvec/launch.cuh"
 #include "gpuvec/modules.cuh"
-#include "gpuvec/runtime/algorithms.h"
+#include "gpuvec/sort/launch-sort.cuh"
 
 extern "C" {
 #include "gpuvec/cpu/cpu-backend.h"
@@ -17,6 +17,8 @@ extern "C" {
 }
 
 #include <stdio.h>
+
+#include <initializer_list>
 
 namespace
 {
@@ -60,17 +62,6 @@ gpuvec_status run_pass(gpuvec_context *ctx, const gvec_pass *pass, void *module)
     return launch(ctx, pass, module);
 }
 
-// The CPU's select leaves it to its caller to count first, and to see that the values fit.
-gpuvec_status count_and_select(gpuvec_context *ctx, const gvec_select_job *job)
-{
-    gvec_cpu_backend.select_count(ctx, job);
-    if (*job->count <= job->out.length)
-        return gvec_cpu_backend.select(ctx, job);
-    gvec_report_fault(&ctx->control->faults, GVEC_FAULT_SHORT_OUTPUT, *job->count, job->out.length,
-                      0);
-    return GPUVEC_OK;
-}
-
 gvec_backend make_backend()
 {
     gvec_backend backend = gvec_cpu_backend;
@@ -81,10 +72,11 @@ gvec_backend make_backend()
     backend.release = release;
     backend.executors[GVEC_PASS_MAP] = {gvec::map_workspace, run_pass<gvec::launch_map>};
     backend.executors[GVEC_PASS_FOLD] = {gvec::fold_workspace, run_pass<gvec::launch_fold>};
-    backend.executors[GVEC_PASS_SEGMENTS] = backend.executors[GVEC_PASS_FOLD];
+    for (const gvec_pass_kind kind : {GVEC_PASS_SEGMENTS, GVEC_PASS_SCAN, GVEC_PASS_SELECT})
+        backend.executors[kind] = backend.executors[GVEC_PASS_FOLD];
+    backend.executors[GVEC_PASS_SORT] = {gvec::sort_workspace, gvec::launch_sort};
     backend.executors[GVEC_PASS_LOOP].run = gvec::launch_loop;
     backend.holds_loop = gvec::holds_loop;
-    backend.select = count_and_select;
     backend.load = gvec::load_module;
     backend.unload = gvec::unload_module;
     backend.is_idle = [](gpuvec_context *) { return true; };

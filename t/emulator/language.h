@@ -55,6 +55,11 @@ inline int __popc(unsigned bits)
     return __builtin_popcount(bits);
 }
 
+inline int __popcll(unsigned long long bits)
+{
+    return __builtin_popcountll(bits);
+}
+
 inline int __clz(unsigned bits)
 {
     return bits ? __builtin_clz(bits) : 32;

@@ -37,11 +37,17 @@ void unload_module(gpuvec_context *, void *module)
     delete static_cast<loaded_module *>(module);
 }
 
-cudaError_t launch_module(const void *module, uint64_t blocks, uint32_t threads, void **arguments,
-                          cudaStream_t stream)
+cudaError_t launch_module(const void *module, uint64_t blocks, uint32_t threads,
+                          uint32_t shared_bytes, void **arguments, cudaStream_t stream)
 {
     return cudaLaunchKernel(static_cast<const loaded_module *>(module)->kernel,
-                            static_cast<uint32_t>(blocks), threads, arguments, 0, stream);
+                            static_cast<uint32_t>(blocks), threads, arguments, shared_bytes,
+                            stream);
+}
+
+uint32_t blocks_per_processor(const void *, uint32_t, uint32_t)
+{
+    return 1;
 }
 
 cudaError_t launch_together(const void *module, uint32_t blocks, uint32_t threads,

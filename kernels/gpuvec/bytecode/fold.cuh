@@ -19,7 +19,7 @@ GVEC_STEP gvec_word run_operator(const gvec_word *words, uint32_t at, gvec_word 
     return words[at] ? interpret_operator(words, at, a, b) : a;
 }
 
-// GVEC_FOLD_COMBINE or GVEC_FOLD_EQUAL. The plain operators that can serve as it run inline.
+// At is its word of the header. The plain operators that can serve as it run inline.
 template <uint32_t At>
 class fold_operator
 {
@@ -32,7 +32,9 @@ class fold_operator
     GVEC_STEP gvec_word run(const gvec_word *words, gvec_word a, gvec_word b) const
     {
 #define GVEC_RUN_IF_PLAIN(name, k, result)                                                         \
-    if ((GVEC_OP_##name == GVEC_OP_EQUAL) == (At == GVEC_FOLD_EQUAL) &&                            \
+    if (GVEC_OP_##name == (At == GVEC_FOLD_EQUAL     ? GVEC_OP_EQUAL                               \
+                           : At == GVEC_FOLD_COMBINE ? GVEC_OP_ADD                                 \
+                                                     : GVEC_OP_TO_F32) &&                          \
         plain == GVEC_##name##_##k)                                                                \
         return name##_##k::on(a, b, 0);
         GVEC_PLAIN_OPERATORS(GVEC_RUN_IF_PLAIN)
@@ -59,13 +61,17 @@ struct yields {
 };
 
 struct interpreted_fold {
+    static constexpr bool is_compiled = false;
+
     const gvec_word *words;
     interpreter<fold_threads> machine;
     fold_operator<GVEC_FOLD_COMBINE> combining;
     fold_operator<GVEC_FOLD_EQUAL> comparing;
+    fold_operator<GVEC_FOLD_CONVERT_VALUE> converting;
 
     GVEC_STEP interpreted_fold(const gvec_word *its_words, spilled_slots spilled)
-        : words(its_words), machine(spilled), combining(its_words), comparing(its_words)
+        : words(its_words), machine(spilled), combining(its_words), comparing(its_words),
+          converting(its_words)
     {
     }
 
@@ -77,6 +83,14 @@ struct interpreted_fold {
     {
         machine.run(words, gvec_decode_code(words[GVEC_FOLD_INPUT]), at, yields{values, keys});
     }
+    GVEC_STEP void run_whole(const cursor &at, lanes &values, lanes &keys) const
+    {
+        run(at, values, keys);
+    }
+    GVEC_STEP void run_items(const cursor &at, lanes &values, lanes &keys) const
+    {
+        run(at, values, keys);
+    }
     GVEC_STEP gvec_word combine(gvec_word a, gvec_word b) const
     {
         return combining.run(words, a, b);
@@ -87,7 +101,7 @@ struct interpreted_fold {
     }
     GVEC_STEP gvec_word convert_value(gvec_word a, gvec_word b) const
     {
-        return run_operator(words, GVEC_FOLD_CONVERT_VALUE, a, b);
+        return converting.run(words, a, b);
     }
     GVEC_STEP gvec_word convert_key(gvec_word a, gvec_word b) const
     {

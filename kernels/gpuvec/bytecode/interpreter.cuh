@@ -3,6 +3,7 @@
 // stays in registers.
 #pragma once
 
+#include "gpuvec/program/search.h"
 #include "kernels.cuh"
 #include "slots.cuh"
 
@@ -13,6 +14,15 @@ static __device__ __noinline__ gvec_word apply_any(uint32_t opcode, gvec_word a,
                                                    gvec_word c)
 {
     return gvec_apply_inline(opcode, a, b, c);
+}
+
+static __device__ __noinline__ lanes search_any(const gvec_word *record, uint32_t type,
+                                                uint32_t kind, lanes values)
+{
+#pragma unroll 1
+    for (gvec_word &value : values.item)
+        value = gvec_search(record, type, kind, value);
+    return values;
 }
 
 template <int32_t Threads>
@@ -74,6 +84,8 @@ class interpreter
             a = bound(words, in, at, a, operand(words, in.b));
         else if (in.opcode == GVEC_COORDINATE)
             a = coordinates(words, in, at);
+        else if (in.opcode == GVEC_SEARCH)
+            a = search_any(words + in.c, in.type, in.b, a);
         else
             return false;
         return true;

@@ -12,20 +12,22 @@ struct pass_words {
     gvec_word words[GVEC_PASS_WORDS];
 };
 
-// Where the slots are, if not in shared memory.
+// Where the slots are, or 0 for shared memory.
 struct spilled_slots {
     gvec_word address;
     uint32_t block_bytes;
 };
 
 // Takes pass_words, and 64 bits that say of which pieces every step runs inline. It runs no
-// epilogue or loop, and its slots are in shared memory.
+// epilogue, loop or table, and its slots are in shared memory.
 const void *bytecode_flat_kernel(bool has_inline_piece);
 bool runs_inline(gvec_instruction in);
-// Takes pass_words, spilled_slots and the 32-bit number of pieces.
+// Takes pass_words, spilled_slots and in 32 bits the number of pieces and the bytes of tables.
 const void *bytecode_map_kernel();
 // These take pass_words, their own layout, fold_phase and spilled_slots.
 const void *bytecode_fold_kernel();
 const void *bytecode_segments_kernel();
+const void *bytecode_scan_kernel();
+const void *bytecode_select_kernel();
 
 } // namespace gvec

@@ -33,21 +33,26 @@ GVEC_STEP void run_block(const gvec_word *words, const interpreted_piece &piece,
 // interpreter is compiled only once.
 __global__ void __launch_bounds__(GVEC_LANES, 4)
     interpret_map(const __grid_constant__ pass_words pass, const spilled_slots spilled,
-                  const uint32_t piece_count)
+                  const uint32_t piece_count, const uint32_t table_bytes)
 {
     const gvec_word *words = pass.words;
     const uint32_t pieces_end = GVEC_MAP_PIECES + piece_count * GVEC_PIECE_WORDS;
     const interpreter<GVEC_LANES> machine(spilled);
+    const uint32_t tables_offset = spilled.address ? 0 : spilled.block_bytes;
     uint32_t leader = GVEC_MAP_PIECES;
     uint32_t past_leader = 0; // in words
     gvec_word first = 0;
 
     if (gvec_pass_is_held(words))
         return;
+    if (table_bytes)
+        tend_tables(words, piece_count, tables_offset, false);
 #pragma unroll 1
     for (gvec_word block = blockIdx.x;;) {
         const bool is_epilogue = block >= words[GVEC_MAP_BLOCKS];
 
+        if (is_epilogue && table_bytes)
+            tend_tables(words, piece_count, tables_offset, true);
         if (is_epilogue && !(words[GVEC_MAP_EPILOGUE] && runs_epilogue(words)))
             return;
         for (; !is_epilogue && block >= words[leader + GVEC_PIECE_END_BLOCK];
@@ -58,7 +63,8 @@ __global__ void __launch_bounds__(GVEC_LANES, 4)
         const uint32_t next = piece + GVEC_PIECE_WORDS;
         const interpreted_piece current = {
             machine,
-            gvec_decode_code(words[is_epilogue ? GVEC_MAP_EPILOGUE : piece + GVEC_PIECE_CODE])};
+            gvec_decode_code(words[is_epilogue ? GVEC_MAP_EPILOGUE : piece + GVEC_PIECE_CODE]),
+            tables_offset};
 
         run_block(words, current,
                   is_epilogue ? epilogue_place()

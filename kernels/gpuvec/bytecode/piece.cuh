@@ -2,7 +2,7 @@
 // A piece of a map pass, as the bytecode kernels run it.
 #pragma once
 
-#include "interpreter.cuh"
+#include "tables.cuh"
 
 namespace gvec
 {
@@ -10,6 +10,7 @@ namespace gvec
 struct interpreted_piece {
     const interpreter<GVEC_LANES> &machine;
     gvec_code code;
+    uint32_t tables_offset = 0;
 
     GVEC_STEP bool by_column() const
     {
@@ -57,6 +58,8 @@ struct interpreted_piece {
     {
         if (in.opcode == GVEC_FINISH)
             a = finish_any(words, in);
+        else if (gvec_has_table(in))
+            scatter_to_any_table(words, in, at, a, machine.operand(words, in.b), tables_offset);
         else
             take_effect(words, in, at, a);
         return in.opcode == GVEC_FINISH;

@@ -21,9 +21,19 @@ GVEC_STEP void shift_in(lanes &items, gvec_word last)
 
 template <class Code>
 struct compiled_fold : Code {
+    static constexpr bool is_compiled = true;
+
     GVEC_STEP gvec_fold_form form() const
     {
         return gvec_decode_fold_form(Code::form_bits);
+    }
+
+    GVEC_STEP void run_whole(const cursor &at, lanes &values, lanes &keys) const
+    {
+        if constexpr (Code::unrolled == unrolling::none)
+            run_items(at, values, keys);
+        else
+            Code::input(tile_cursor<presence::all>{at}, values.item, keys.item);
     }
 
     GVEC_STEP void run(const cursor &at, lanes &values, lanes &keys) const
@@ -35,18 +45,22 @@ struct compiled_fold : Code {
             if (at.present == all_items)
                 return Code::input(whole, values.item, keys.item);
         }
-        if constexpr (Code::unrolled == unrolling::all_tiles) {
+        if constexpr (Code::unrolled == unrolling::all_tiles)
             Code::input(tile_cursor<presence::each>{at}, values.item, keys.item);
-        } else {
-#pragma unroll 1
-            for (int32_t i = 0; i < GVEC_ITEMS; i++) {
-                gvec_word value = 0, key = 0;
+        else
+            run_items(at, values, keys);
+    }
 
-                if (at.has(i))
-                    Code::input(item_of(at, i), &value, &key);
-                shift_in(values, value);
-                shift_in(keys, key);
-            }
+    GVEC_STEP void run_items(const cursor &at, lanes &values, lanes &keys) const
+    {
+#pragma unroll 1
+        for (int32_t i = 0; i < GVEC_ITEMS; i++) {
+            gvec_word value = 0, key = 0;
+
+            if (at.has(i))
+                Code::input(item_of(at, i), &value, &key);
+            shift_in(values, value);
+            shift_in(keys, key);
         }
     }
 };

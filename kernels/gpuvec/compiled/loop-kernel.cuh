@@ -90,14 +90,7 @@ class whole_grid
 template <class Map, bool SetsGate>
 GVEC_STEP void map_in_loop(whole_grid &grid, const gvec_word *words)
 {
-    const uint32_t blocks = uint32_t(words[GVEC_MAP_BLOCKS]) * (Map::by_item ? GVEC_ITEMS : 1);
-
-#pragma unroll 1
-    for (uint32_t block = blockIdx.x; block < blocks; block += gridDim.x) {
-        if (block != blockIdx.x)
-            __syncthreads();
-        run_block<Map>(words, block);
-    }
+    stride_over_blocks<Map>(words);
     grid.meet<Map::has_epilogue, SetsGate>(false, [&] {
         if constexpr (Map::has_epilogue)
             run_epilogue<typename Map::epilogue>(words);

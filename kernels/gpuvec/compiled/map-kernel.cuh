@@ -4,7 +4,8 @@
 // A Piece has the constants code, walk, width_log2, flat, unrolled and tiles_at_once. All of a
 // block's threads call its begin(words) and end(words, block), and between them run(words, cursor)
 // for their items. A Map has by_item, has_epilogue and if so that Piece, and run(words, block,
-// item), which runs the pieces of one block.
+// item), which runs the pieces of one block. It says whether that shares_memory among threads, and
+// whether it has_tables, which it can then clear and flush.
 #pragma once
 
 #include "gpuvec/device/map.cuh"
@@ -112,6 +113,30 @@ GVEC_STEP void run_block(const gvec_word *words, uint32_t number)
         Map::run(words, number, 0);
 }
 
+// For a launch with fewer blocks than the pass has.
+template <class Map>
+GVEC_STEP void stride_over_blocks(const gvec_word *words)
+{
+    const uint32_t blocks = uint32_t(words[GVEC_MAP_BLOCKS]) * (Map::by_item ? GVEC_ITEMS : 1);
+
+    if constexpr (Map::has_tables) {
+        if (blockIdx.x >= blocks)
+            return;
+        Map::clear_tables(words);
+        __syncthreads();
+    }
+#pragma unroll 1
+    for (uint32_t block = blockIdx.x; block < blocks; block += gridDim.x) {
+        if (Map::shares_memory && block != blockIdx.x)
+            __syncthreads();
+        run_block<Map>(words, block);
+    }
+    if constexpr (Map::has_tables) {
+        __syncthreads();
+        Map::flush_tables(words);
+    }
+}
+
 // Its one element belongs to thread 0.
 template <class Piece>
 GVEC_STEP void run_epilogue(const gvec_word *words)
@@ -126,7 +151,10 @@ GVEC_STEP void run_epilogue(const gvec_word *words)
 template <class Map>
 GVEC_STEP void run_map(const gvec_word *words)
 {
-    run_block<Map>(words, blockIdx.x);
+    if constexpr (Map::has_tables)
+        stride_over_blocks<Map>(words);
+    else
+        run_block<Map>(words, blockIdx.x);
     if constexpr (Map::has_epilogue) {
         if (!runs_epilogue(words))
             return;

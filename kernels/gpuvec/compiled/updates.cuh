@@ -2,7 +2,7 @@
 // The updates of generated code's scatters.
 #pragma once
 
-#include "gpuvec/device/scatter.cuh"
+#include "gpuvec/device/table.cuh"
 #include "gpuvec/program/update.h"
 
 namespace gvec
@@ -22,11 +22,37 @@ struct plain_store {
 #define GVEC_UPDATE(name, operation, k, element_type)                                              \
     struct name {                                                                                  \
         static constexpr uint32_t opcode = GVEC_##operation, type = element_type;                  \
+        static constexpr bool is_wide = sizeof(gvec_##k) == 8;                                     \
+        GVEC_STEP gvec_word combine(gvec_word a, gvec_word b) const                                \
+        {                                                                                          \
+            return operation(a, b);                                                                \
+        }                                                                                          \
         GVEC_STEP gvec_word updated(gvec_word bits, gvec_word value) const                         \
         {                                                                                          \
             const gvec_word old = gvec_word_##k(gvec_into_##k(type, gvec_widen(type, bits)));      \
             return gvec_from_##k(type, gvec_as_##k(operation(old, value)));                        \
         }                                                                                          \
     };
+
+template <class Update>
+GVEC_STEP block_table<Update> table_of(Update update, const gvec_word *record)
+{
+    return {update, record, gpu::dynamic_shared<char>()};
+}
+
+template <class Update, class Cursor, class Indices, class Values>
+GVEC_STEP void scatter_to_table(Update update, const gvec_word *record, const Cursor &at,
+                                const Indices &index, const Values &values)
+{
+    const block_table<Update> table = table_of(update, record);
+
+    if (table.is_tagged())
+        for_each_target(update.type, record, at, index, [&](int32_t i, gvec_word address) {
+            table.take_if_hot(address, values[i], i % GVEC_QUAD == 0);
+        });
+    else
+        for_each_target(update.type, record, at, index,
+                        [&](int32_t i, gvec_word address) { table.take(address, values[i]); });
+}
 
 } // namespace gvec

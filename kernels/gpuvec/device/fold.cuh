@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 // What the passes with a fold's header share.
 //
-// A Fold has words, form(), run(cursor, values, keys), and the pass's four operators.
+// A Fold has words, form(), the pass's four operators, is_compiled and run(cursor, values, keys).
+// Two more do as run does: run_whole where all items are present, and run_items with the least
+// code.
 #pragma once
 
 #include "memory.cuh"
@@ -11,6 +13,19 @@ namespace gvec
 
 constexpr int32_t fold_threads = 256;
 constexpr int32_t fold_warps = fold_threads / gpu::warp_size;
+
+// What one warp evaluates at once.
+constexpr int32_t chunk_items = gpu::warp_size * GVEC_ITEMS;
+
+// Lanes may use items that lie a multiple of 16 apart, so every 17th word is spare.
+struct chunk_memory {
+    gvec_word words[chunk_items + chunk_items / 16];
+
+    GVEC_STEP gvec_word &operator[](uint32_t item)
+    {
+        return words[item + item / 16];
+    }
+};
 
 // A long fold takes a second launch, which joins what the first left unfinished.
 enum class fold_phase : uint32_t {

@@ -21,6 +21,9 @@ GVEC_STEP void swap_until_updated(Update update, gvec_word address, gvec_word va
         const Unit element = static_cast<Unit>(update.updated(seen >> shift & mask, value)) & mask;
         const Unit expected = seen;
 
+        // Most of a min's or a max's updates change nothing.
+        if (element == (seen >> shift & mask))
+            return;
         seen = atomicCAS(unit, expected, (expected & ~(mask << shift)) | element << shift);
         if (seen == expected)
             return;
@@ -89,6 +92,27 @@ GVEC_STEP bool update_in_hardware(uint32_t opcode, uint32_t type, gvec_word addr
            update_integer(opcode, &memory_at<unsigned>(address), static_cast<unsigned>(value));
 }
 
+template <class Update>
+GVEC_STEP void update_element(Update update, gvec_word address, gvec_word value)
+{
+    if (!update_in_hardware(update.opcode, update.type, address, value))
+        update_by_swapping(update, address, value);
+}
+
+// Calls take(i, address) for each item whose index is good.
+template <class Cursor, class Indices, class Take>
+GVEC_STEP void for_each_target(uint32_t type, const gvec_word *record, const Cursor &at,
+                               const Indices &index, Take take)
+{
+    const uint32_t size = gvec_storage_size(type);
+    const places to = places_of(record, GVEC_LAYOUT_STRIDED, at, size);
+    const gvec_word stride = record[GVEC_AT_INDEX_STRIDE] * size;
+
+    GVEC_EACH (i, Cursor::count)
+        if (is_indexed(at, i, index[i]))
+            take(i, to[i] + index[i] * stride);
+}
+
 template <class Update, class Cursor, class Indices, class Values>
 GVEC_STEP void scatter(Update update, const gvec_word *record, const Cursor &at,
                        const Indices &index, const Values &values)
@@ -104,8 +128,8 @@ GVEC_STEP void scatter(Update update, const gvec_word *record, const Cursor &at,
             continue;
         if (update.opcode == GVEC_STORE)
             gvec_write_bits(address, size, values[i]);
-        else if (!update_in_hardware(update.opcode, update.type, address, values[i]))
-            update_by_swapping(update, address, values[i]);
+        else
+            update_element(update, address, values[i]);
     }
 }
 

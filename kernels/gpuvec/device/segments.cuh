@@ -16,7 +16,6 @@
 namespace gvec
 {
 
-constexpr int32_t chunk_items = gpu::warp_size * GVEC_ITEMS;
 constexpr int32_t longest_uncut = chunk_items;
 constexpr int32_t longest_for_a_lane = 32;
 // Up to here, the last block to finish joins the cut segments, which saves a launch.
@@ -56,16 +55,6 @@ GVEC_INLINE span_layout span_layout_of(const gvec_word *words, gvec_fold_form fo
 
     return {steps, ((steps - 1) >> span_log2) + 1, groups, span_log2};
 }
-
-// Lanes read segments that may lie a multiple of 16 items apart, so every 17th word is spare.
-struct chunk_memory {
-    gvec_word words[chunk_items + chunk_items / 16];
-
-    GVEC_STEP gvec_word &operator[](uint32_t item)
-    {
-        return words[item + item / 16];
-    }
-};
 
 template <class T>
 GVEC_STEP T clamp(T value, T least, T greatest)

@@ -1,19 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /* gpuvec_reduce_by_key and gpuvec_reduce: plans with one fold, whose operators are formulas. */
 #include "associative.h"
-#include "gpuvec/graph/walk.h"
 #include "gpuvec/lower/expression.h"
 #include "gpuvec/lower/promote.h"
 #include "gpuvec/lower/statement.h"
-#include "gpuvec/plan/cache.h"
 #include "gpuvec/plan/planner.h"
 #include "gpuvec/plan/run.h"
+#include "gpuvec/schedule/fold.h"
 #include "gpuvec/schedule/overlap.h"
-#include "gpuvec/schedule/pending.h"
-#include "gpuvec/syntax/advice.h"
-#include "gpuvec/syntax/lexer.h"
-
-#include <stdio.h>
+#include "operator.h"
 
 enum {
     KEYS,
@@ -30,123 +25,20 @@ enum {
     RESULT,
     REDUCE_ARGUMENTS
 };
-enum {
-    VARIANT_BY_KEY = 1,
-    VARIANT_WIDE = 2,
-    VARIANT_BITS = 2
-};
 
 typedef struct operators {
-    gvec_formula *combine;
+    gvec_combining combine;
     gvec_formula *equal;
-    bool wide; /* it accumulates in 64 bits */
     gpuvec_type type;
 } operators;
-
-static gpuvec_status parse_operator(gpuvec_context *ctx, const char *text, gvec_formula **formula)
-{
-    static const gpuvec_arg names[] = {{.name = "a"}, {.name = "b"}};
-
-    return gvec_cache_formula(ctx, GVEC_OPERATOR, text, names, 2, formula);
-}
-
-static gpuvec_status parse_combine(gpuvec_context *ctx, const char *op, operators *parsed)
-{
-#define BUILT_IN(reducer, word, formula, widens, ...) {word, formula, widens},
-    static const struct {
-        const char *name;
-        const char *text;
-        bool wide;
-    } built_in[] = {GVEC_REDUCERS(BUILT_IN, )};
-
-    if (!op)
-        return gvec_fail_null(ctx, "op");
-
-    const size_t letters = gvec_identifier_length(op);
-
-    for (size_t i = 0; i < sizeof built_in / sizeof built_in[0]; i++) {
-        if (strcmp(op, built_in[i].name) == 0) {
-            parsed->wide = built_in[i].wide;
-            return parse_operator(ctx, built_in[i].text, &parsed->combine);
-        }
-    }
-
-    const bool is_word = letters >= 2 && !op[letters];
-    const bool is_symbol = !op[strspn(op, "+*&|^ ")];
-
-    if (!is_word && !is_symbol)
-        return parse_operator(ctx, op, &parsed->combine);
-
-    char guess[32] = "";
-    const char *meant = gpuvec_private_suggest_reducer(op, NULL, 0);
-
-    if (meant)
-        snprintf(guess, sizeof guess, "; did you mean '%s'?", meant);
-    return gpuvec_private_fail(
-        ctx, GPUVEC_ERROR_FORMULA,
-        "unknown operator '%.80s': it is not sum, prod, min, max, first, last, "
-        "and, or, xor, or an expression in a and b%s",
-        op, guess);
-}
-
-static gvec_value parameter(gvec_lowering *lowering, gpuvec_type type, uint32_t number)
-{
-    return (gvec_value){.node = gvec_parameter(lowering->graph, gvec_storage_kind(type), number),
-                        .type = type,
-                        .shape = GVEC_SCALAR};
-}
-
-static gvec_node *operator_node(gvec_lowering *lowering, const gvec_formula *formula,
-                                gpuvec_type operands, gpuvec_type result)
-{
-    const gvec_scope outer = lowering->scope;
-    const gvec_value value = gvec_lower_operator(
-        lowering, formula, parameter(lowering, operands, 0), parameter(lowering, operands, 1));
-
-    gvec_enter_scope(lowering, (gvec_scope){.formula = formula});
-    gvec_point_at(lowering, 0);
-
-    gvec_node *node = gvec_coerce(lowering, value, result).node;
-
-    if (gvec_exact_words(lowering->graph, node, GVEC_SCALAR) > GVEC_OPERATOR_WORDS)
-        gvec_mistake(lowering->compilation, GPUVEC_ERROR_LIMIT,
-                     "an operator may have at most %d operations, operands and numbers",
-                     GVEC_OPERATOR_WORDS);
-    gvec_enter_scope(lowering, outer);
-    return node;
-}
-
-static gvec_value accumulated(gvec_lowering *lowering, const operators *parsed, gvec_value values)
-{
-    if (parsed->wide)
-        values = gvec_widen_value(lowering, values);
-    values.weak = false;
-    return values;
-}
-
-static const gvec_input *input_at(const gvec_lowering *lowering, uint32_t argument)
-{
-    return &lowering->inputs->items[lowering->scope.links[argument]];
-}
-
-static gvec_value value_at(gvec_lowering *lowering, uint32_t argument)
-{
-    return gvec_lower_input(lowering, lowering->scope.links[argument]);
-}
-
-/* An argument that the caller left out is bound as a number. */
-static bool is_given(const gvec_lowering *lowering, uint32_t argument)
-{
-    return input_at(lowering, argument)->form != GVEC_INPUT_NUMBER;
-}
 
 static gvec_node *take_output(gvec_lowering *lowering, uint32_t argument, gpuvec_type from,
                               gvec_fold *fold, gvec_node **convert)
 {
-    const gvec_value output = value_at(lowering, argument);
+    const gvec_value output = gvec_argument(lowering, argument);
 
     fold->capacity = gvec_min_i64(fold->capacity, gvec_columns(output.shape));
-    *convert = gvec_convert(lowering, parameter(lowering, from, 0), output.type).node;
+    *convert = gvec_convert(lowering, gvec_operand(lowering, from, 0), output.type).node;
     return output.node;
 }
 
@@ -158,29 +50,32 @@ static gvec_node *scalar_scratch(gvec_lowering *lowering, gpuvec_type type)
 static void lower_by_key(gvec_lowering *lowering, void *details)
 {
     const operators *parsed = details;
-    const gvec_value keys = value_at(lowering, KEYS);
+    const gvec_value keys = gvec_argument(lowering, KEYS);
     gvec_value count = {.node = gvec_integer(lowering->graph, GVEC_KIND_i64, 0),
                         .type = GPUVEC_I64,
                         .shape = GVEC_SCALAR};
-    gvec_fold fold = {.segments = GVEC_SEGMENTS_BY_KEY,
+    gvec_fold fold = {.kind = GVEC_PASS_FOLD,
+                      .segments = GVEC_SEGMENTS_BY_KEY,
                       .items = gvec_columns(keys.shape),
                       .capacity = INT64_MAX,
                       .key = keys.node,
                       .value = count.node};
 
-    fold.equal = operator_node(lowering, parsed->equal, keys.type, GPUVEC_BOOL);
-    if (is_given(lowering, VALUES)) {
-        const gvec_value values = accumulated(lowering, parsed, value_at(lowering, VALUES));
-        gvec_node *combine = operator_node(lowering, parsed->combine, values.type, values.type);
+    fold.equal = gvec_operator_node(lowering, parsed->equal, keys.type, GPUVEC_BOOL);
+    if (gvec_is_given(lowering, VALUES)) {
+        const gvec_value values =
+            gvec_accumulated(lowering, &parsed->combine, gvec_argument(lowering, VALUES));
+        gvec_node *combine =
+            gvec_operator_node(lowering, parsed->combine.formula, values.type, values.type);
 
-        if (is_given(lowering, OUT_VALUES)) {
+        if (gvec_is_given(lowering, OUT_VALUES)) {
             fold.value = values.node;
             fold.combine = combine;
             fold.values_out =
                 take_output(lowering, OUT_VALUES, values.type, &fold, &fold.convert_value);
         }
     }
-    if (is_given(lowering, OUT_KEYS))
+    if (gvec_is_given(lowering, OUT_KEYS))
         fold.keys_out = take_output(lowering, OUT_KEYS, keys.type, &fold, &fold.convert_key);
     if (fold.keys_out && fold.values_out && fold.capacity &&
         gvec_may_overlap(fold.keys_out, GVEC_VECTOR(fold.capacity), fold.values_out,
@@ -194,16 +89,18 @@ static void lower_by_key(gvec_lowering *lowering, void *details)
         gvec_schedule_fold(lowering->scheduler, fold);
     }
     for (uint32_t argument = COUNT; argument <= DEVICE_COUNT; argument++)
-        if (is_given(lowering, argument))
+        if (gvec_is_given(lowering, argument))
             gvec_deliver(lowering, lowering->scope.links[argument], count);
 }
 
 static void lower_reduce(gvec_lowering *lowering, void *details)
 {
     const operators *parsed = details;
-    const gvec_value values = accumulated(lowering, parsed, value_at(lowering, ITEMS));
-    gvec_node *combine = operator_node(lowering, parsed->combine, values.type, values.type);
-    gvec_value result = value_at(lowering, INITIAL);
+    const gvec_value values =
+        gvec_accumulated(lowering, &parsed->combine, gvec_argument(lowering, ITEMS));
+    gvec_node *combine =
+        gvec_operator_node(lowering, parsed->combine.formula, values.type, values.type);
+    gvec_value result = gvec_argument(lowering, INITIAL);
 
     result = gvec_coerce(lowering, result, values.type);
     if (gvec_columns(values.shape)) {
@@ -211,14 +108,16 @@ static void lower_reduce(gvec_lowering *lowering, void *details)
                                    .type = values.type,
                                    .shape = GVEC_SCALAR};
 
-        gvec_schedule_fold(lowering->scheduler, (gvec_fold){.segments = GVEC_SEGMENTS_ONE,
+        gvec_schedule_fold(lowering->scheduler, (gvec_fold){.kind = GVEC_PASS_FOLD,
+                                                            .segments = GVEC_SEGMENTS_ONE,
                                                             .items = gvec_columns(values.shape),
                                                             .capacity = 1,
                                                             .value = values.node,
                                                             .combine = combine,
                                                             .values_out = folded.node});
         result = gvec_convert(
-            lowering, gvec_lower_operator(lowering, parsed->combine, result, folded), values.type);
+            lowering, gvec_lower_operator(lowering, parsed->combine.formula, result, folded),
+            values.type);
     }
     gvec_deliver(lowering, lowering->scope.links[RESULT], result);
 }
@@ -227,22 +126,23 @@ static void lower_check(gvec_lowering *lowering, void *details)
 {
     const operators *parsed = details;
     const gpuvec_type type =
-        accumulated(lowering, parsed, parameter(lowering, parsed->type, 0)).type;
+        gvec_accumulated(lowering, &parsed->combine, gvec_operand(lowering, parsed->type, 0)).type;
 
-    operator_node(lowering, parsed->combine, type, type);
+    gvec_operator_node(lowering, parsed->combine.formula, type, type);
 }
 
 gpuvec_status gpuvec_private_check_operator(gpuvec_context *ctx, const char *op, gpuvec_type type)
 {
     operators parsed = {.type = type};
-    gpuvec_status status = parse_combine(ctx, op, &parsed);
+    gpuvec_status status = gvec_parse_combining(ctx, op, GPUVEC_ERROR_FORMULA, &parsed.combine);
 
     if (status == GPUVEC_OK)
-        status = gvec_check_associative(ctx, op, type, &parsed.combine->associative_types);
+        status = gvec_check_associative(ctx, op, type, &parsed.combine.formula->associative_types);
     if (status != GPUVEC_OK)
         return status;
-    return gvec_lower_request(
-        ctx, &(gvec_request){.formula = parsed.combine, .lower = lower_check, .details = &parsed});
+    return gvec_lower_request(ctx, &(gvec_request){.formula = parsed.combine.formula,
+                                                   .lower = lower_check,
+                                                   .details = &parsed});
 }
 
 static gpuvec_status check_single(gpuvec_context *ctx, const gpuvec_vector *vector,
@@ -255,11 +155,6 @@ static gpuvec_status check_single(gpuvec_context *ctx, const gpuvec_vector *vect
         return status;
     return gpuvec_private_fail(ctx, GPUVEC_ERROR_LENGTH, "%s has length %zu, but needs 1", name,
                                vector->length);
-}
-
-static gpuvec_arg optional(const gpuvec_vector *vector)
-{
-    return vector ? GPUVEC_ARG(vector) : GPUVEC_ARG(0);
 }
 
 static gpuvec_status check_by_key(const gpuvec_vector *keys, const gpuvec_vector *values,
@@ -296,8 +191,9 @@ static gpuvec_status check_by_key(const gpuvec_vector *keys, const gpuvec_vector
 static gpuvec_status grow_outputs(gpuvec_context *ctx, gvec_request request,
                                   gpuvec_vector *const *empty)
 {
-    gpuvec_arg args[BY_KEY_ARGUMENTS] = {request.args[KEYS], request.args[VALUES], optional(NULL),
-                                         optional(NULL),     optional(NULL),       optional(NULL)};
+    gpuvec_arg args[BY_KEY_ARGUMENTS] = {request.args[KEYS],  request.args[VALUES],
+                                         gvec_optional(NULL), gvec_optional(NULL),
+                                         gvec_optional(NULL), gvec_optional(NULL)};
     size_t runs = 0;
 
     args[COUNT] = GPUVEC_ARG(&runs);
@@ -328,28 +224,30 @@ gpuvec_status gpuvec_reduce_by_key(const gpuvec_vector *keys, const gpuvec_vecto
     gpuvec_status status = check_by_key(keys, values, out_keys, out_values, device_count);
 
     if (status == GPUVEC_OK)
-        status = parse_operator(ctx, equal ? equal : "a == b", &parsed.equal);
+        status = gvec_parse_operator(ctx, equal ? equal : "a == b", &parsed.equal);
     if (status == GPUVEC_OK)
-        status = parse_combine(ctx, op || values ? op : "first", &parsed);
+        status = gvec_parse_combining(ctx, op || values ? op : "first", GPUVEC_ERROR_FORMULA,
+                                      &parsed.combine);
     if (status == GPUVEC_OK && values)
-        status = gvec_check_associative(ctx, op, values->type, &parsed.combine->associative_types);
+        status = gvec_check_associative(ctx, op, values->type,
+                                        &parsed.combine.formula->associative_types);
     if (status != GPUVEC_OK)
         return status;
 
-    const gpuvec_arg args[] = {optional(keys),
-                               optional(values),
-                               optional(out_keys),
-                               optional(out_values),
-                               count ? GPUVEC_ARG(count) : optional(NULL),
-                               optional(device_count)};
-    const gvec_request request = {parsed.combine,
-                                  names,
-                                  args,
-                                  BY_KEY_ARGUMENTS,
-                                  parsed.equal->serial << VARIANT_BITS | VARIANT_BY_KEY |
-                                      (parsed.wide ? VARIANT_WIDE : 0),
-                                  lower_by_key,
-                                  &parsed};
+    const gpuvec_arg args[] = {gvec_optional(keys),
+                               gvec_optional(values),
+                               gvec_optional(out_keys),
+                               gvec_optional(out_values),
+                               count ? GPUVEC_ARG(count) : gvec_optional(NULL),
+                               gvec_optional(device_count)};
+    const gvec_request request = {
+        parsed.combine.formula,
+        names,
+        args,
+        BY_KEY_ARGUMENTS,
+        gvec_variant_of(&parsed.combine, GVEC_VARIANT_BY_KEY, parsed.equal->serial),
+        lower_by_key,
+        &parsed};
     gpuvec_vector *const empty[] = {out_keys && gvec_vector_can_grow(out_keys) ? out_keys : NULL,
                                     out_values && gvec_vector_can_grow(out_values) ? out_values
                                                                                    : NULL};
@@ -391,15 +289,17 @@ gpuvec_status gpuvec_reduce(const gpuvec_vector *values, const char *op, gpuvec_
     if (status == GPUVEC_OK && result.kind == GPUVEC_ARG_VECTOR)
         status = check_single(ctx, result.value.vector, "result", GPUVEC_ACCESS_WRITE);
     if (status == GPUVEC_OK)
-        status = parse_combine(ctx, op, &parsed);
+        status = gvec_parse_combining(ctx, op, GPUVEC_ERROR_FORMULA, &parsed.combine);
     if (status == GPUVEC_OK)
-        status = gvec_check_associative(ctx, op, values->type, &parsed.combine->associative_types);
+        status = gvec_check_associative(ctx, op, values->type,
+                                        &parsed.combine.formula->associative_types);
     if (status != GPUVEC_OK)
         return status;
 
     const gpuvec_arg args[] = {GPUVEC_ARG(values), initial, result};
 
-    return gvec_run_request(ctx,
-                            &(gvec_request){parsed.combine, names, args, REDUCE_ARGUMENTS,
-                                            parsed.wide ? VARIANT_WIDE : 0, lower_reduce, &parsed});
+    return gvec_run_request(
+        ctx, &(gvec_request){parsed.combine.formula, names, args, REDUCE_ARGUMENTS,
+                             gvec_variant_of(&parsed.combine, GVEC_VARIANT_REDUCE, 0), lower_reduce,
+                             &parsed});
 }

@@ -1,18 +1,96 @@
 /* SPDX-License-Identifier: MIT */
 /* gpuvec_select: out[k] = values[i], for the k-th i at which mask[i] is not zero. */
-#include "gpuvec/runtime/algorithms.h"
-#include "gpuvec/runtime/context.h"
+#include "gpuvec/lower/promote.h"
+#include "gpuvec/lower/statement.h"
+#include "gpuvec/lower/structure.h"
+#include "gpuvec/plan/run.h"
+#include "gpuvec/schedule/fold.h"
+#include "gpuvec/schedule/store.h"
+#include "operator.h"
 
 enum {
-    WORK_AREA,
-    VALUES_AREA,
-    MASK_AREA
+    VALUES,
+    MASK,
+    OUT,
+    COUNT,
+    DEVICE_COUNT,
+    NEEDED, /* the length that an empty out is to take */
+    ARGUMENTS
 };
 
-/* The count comes first in the work area, and leaves the rest aligned. */
-enum {
-    COUNT_BYTES = 256
-};
+static gvec_node *count_kept(gvec_lowering *lowering, gvec_value mask)
+{
+    return gvec_reduction_result(lowering->graph, GVEC_SUM_I64, GVEC_WALK_WHOLE,
+                                 gvec_cast(lowering->graph, mask.node, GVEC_KIND_i64), mask.shape,
+                                 NULL);
+}
+
+static void deliver_count(gvec_lowering *lowering, gvec_node *count)
+{
+    for (uint32_t argument = COUNT; argument <= DEVICE_COUNT; argument++)
+        if (gvec_is_given(lowering, argument))
+            gvec_deliver(lowering, lowering->scope.links[argument],
+                         gvec_strong(count, GPUVEC_I64, GVEC_SCALAR));
+}
+
+static void lower_count(gvec_lowering *lowering, void *unused)
+{
+    (void)unused;
+    deliver_count(lowering,
+                  count_kept(lowering, gvec_truth(lowering, gvec_argument(lowering, MASK))));
+}
+
+/* A row is kept by keeping each of its elements. */
+static gvec_node *mask_of_elements(gvec_lowering *lowering, gvec_value mask, int64_t width)
+{
+    const int64_t rows = gvec_columns(mask.shape);
+
+    if (width == 1)
+        return mask.node;
+    mask = gvec_reshaped(lowering, mask, GVEC_MATRIX(rows, 1));
+    mask.shape = GVEC_MATRIX(rows, width);
+    return gvec_reshaped(lowering, mask, GVEC_VECTOR(rows * width)).node;
+}
+
+/* details says whether out may be too short, so that the pass must know the count beforehand. */
+static void lower_select(gvec_lowering *lowering, void *details)
+{
+    gvec_graph *graph = lowering->graph;
+    gvec_value out = gvec_argument(lowering, OUT);
+    const gvec_value values = gvec_convert(lowering, gvec_argument(lowering, VALUES), out.type);
+    const gvec_value mask = gvec_truth(lowering, gvec_argument(lowering, MASK));
+
+    /* A lazy input may be made of an empty out, so it is lowered before out grows. */
+    if (gvec_is_empty(out.shape)) {
+        out.shape = GVEC_VECTOR((int64_t)gvec_pin(lowering, gvec_argument(lowering, NEEDED).node));
+        gvec_grow(lowering, lowering->scope.links[OUT], out);
+        out = gvec_argument(lowering, OUT);
+    }
+    if (gvec_is_empty(values.shape) || gvec_is_empty(out.shape)) {
+        deliver_count(lowering, gvec_integer(graph, GVEC_KIND_i64, 0));
+        return;
+    }
+
+    const int64_t width = gvec_columns(values.shape) / gvec_columns(mask.shape);
+    gvec_fold fold = {.kind = GVEC_PASS_SELECT,
+                      .items = gvec_columns(values.shape),
+                      .capacity = gvec_columns(out.shape),
+                      .counted = *(const bool *)details,
+                      .value = values.node,
+                      .key = mask_of_elements(lowering, mask, width),
+                      .values_out = out.node};
+
+    fold.count = fold.counted
+                     ? gvec_store_to_scratch(lowering->scheduler,
+                                             gvec_with_integer(graph, GVEC_OP_MULTIPLY,
+                                                               count_kept(lowering, mask), width),
+                                             GPUVEC_I64, GVEC_SCALAR)
+                     : gvec_scratch_for(lowering->scheduler, "scratch", GPUVEC_I64, GVEC_SCALAR);
+    gvec_schedule_fold(lowering->scheduler, fold);
+    deliver_count(lowering, width == 1
+                                ? fold.count
+                                : gvec_with_integer(graph, GVEC_OP_DIVIDE, fold.count, width));
+}
 
 static gpuvec_status check_device_count(gpuvec_context *ctx, const gpuvec_vector *device_count)
 {
@@ -51,154 +129,81 @@ static gpuvec_status check_arguments(gpuvec_context *ctx, const gpuvec_vector *v
         status = check_device_count(ctx, device_count);
     if (status != GPUVEC_OK)
         return status;
-    if (gpuvec_vector_length(mask) != gpuvec_vector_length(values))
+    if (mask->length != values->length &&
+        (!mask->length || !values->length || values->length % mask->length))
         return gpuvec_private_fail(ctx, GPUVEC_ERROR_LENGTH,
-                                   "mask has length %zu, but values has length %zu",
-                                   gpuvec_vector_length(mask), gpuvec_vector_length(values));
-    return gvec_check_stageable(ctx, gpuvec_vector_length(values));
+                                   "mask has length %zu, but values has length %zu, which is not "
+                                   "that many whole rows",
+                                   mask->length, values->length);
+    return gvec_check_storable(ctx, values->length);
 }
 
-static bool is_readable_in_place(const gvec_span *input, const gvec_span *out)
+/* Counts in a pass of its own, and refuses an out that is too short and cannot grow. */
+static gpuvec_status check_room(gvec_request request, const gpuvec_vector *out, size_t width,
+                                size_t *count, size_t *needed)
 {
-    return input->data && input->stride == 1 && !gvec_spans_overlap(input, out);
-}
+    size_t rows = 0;
+    const gpuvec_arg none = gvec_optional(NULL);
+    const gpuvec_arg args[] = {none, request.args[MASK], none, GPUVEC_ARG(&rows), none, none};
 
-/* Fills job, with a copy in scratch of each input that a back end cannot read where it is. */
-static gpuvec_status stage(gpuvec_context *ctx, const gpuvec_vector *values,
-                           const gpuvec_vector *mask, gvec_select_job *job)
-{
-    const gvec_span source = gvec_span_of(values);
-    const gvec_span flags = gvec_span_of(mask);
-    size_t bytes[GVEC_MOST_AREAS] = {0};
-    void *areas[GVEC_MOST_AREAS];
-    gpuvec_status status =
-        ctx->backend->select_work_bytes(ctx, job->length, job->out.size, &job->work_bytes);
+    request.args = args;
+    request.variant = GVEC_VARIANT_COUNT;
+    request.lower = lower_count;
 
-    bytes[WORK_AREA] = COUNT_BYTES + job->work_bytes;
-    if (source.type != job->out.type || !is_readable_in_place(&source, &job->out))
-        bytes[VALUES_AREA] = job->length * job->out.size;
-    if (flags.size != 1 || !is_readable_in_place(&flags, &job->out))
-        bytes[MASK_AREA] = job->length;
-    if (status == GPUVEC_OK)
-        status = gvec_scratch_areas(ctx, bytes, areas);
-    if (status != GPUVEC_OK)
+    const gpuvec_status status = gvec_run_request(out->ctx, &request);
+
+    *needed = rows * width;
+    if (status != GPUVEC_OK || *needed <= out->length || gvec_vector_can_grow(out))
         return status;
-
-    job->count = areas[WORK_AREA];
-    job->work = (char *)areas[WORK_AREA] + COUNT_BYTES;
-    job->values = areas[VALUES_AREA] ? areas[VALUES_AREA] : source.data;
-    job->mask = areas[MASK_AREA] ? areas[MASK_AREA] : flags.data;
-    if (areas[VALUES_AREA])
-        status = gpuvec_private_pack(values, job->out.type, areas[VALUES_AREA]);
-    if (status == GPUVEC_OK && areas[MASK_AREA])
-        status = gpuvec_private_pack(mask, GPUVEC_BOOL, areas[MASK_AREA]);
-    return status;
-}
-
-static gpuvec_status fetch_count(gpuvec_context *ctx, const gvec_select_job *job, size_t *count)
-{
-    uint64_t kept;
-    const gpuvec_status status =
-        gpuvec_private_copy(ctx, &kept, job->count, sizeof kept, GPUVEC_COPY_TO_HOST);
-
-    if (status == GPUVEC_OK)
-        *count = (size_t)kept;
-    return status;
-}
-
-/* A copy of the count's low bytes, which needs no memory and so cannot fail after out has changed.
- */
-static gpuvec_status store_count(gpuvec_context *ctx, const gvec_select_job *job,
-                                 const gpuvec_vector *device_count)
-{
-    const gvec_span target = gvec_span_of(device_count);
-    const size_t skipped =
-        __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof *job->count - target.size : 0;
-
-    return gpuvec_private_copy(ctx, target.data, (const char *)job->count + skipped, target.size,
-                               GPUVEC_COPY_WITHIN);
-}
-
-static gpuvec_status make_room(gpuvec_context *ctx, gpuvec_vector *out, size_t kept,
-                               gvec_select_job *job)
-{
-    if (kept <= job->out.length)
-        return GPUVEC_OK;
-    if (job->out.length)
-        return gpuvec_private_fail(ctx, GPUVEC_ERROR_LENGTH,
-                                   "out has length %zu, but needs length %zu", job->out.length,
-                                   kept);
-
-    const gpuvec_status status = gpuvec_private_check_output(ctx, out, "out", kept);
-
-    job->out = gvec_span_of(out);
-    return status;
-}
-
-static gpuvec_status run(gpuvec_context *ctx, gvec_select_job *job, gpuvec_vector *out,
-                         size_t *count, const gpuvec_vector *device_count)
-{
-    const gvec_backend *backend = ctx->backend;
-    const bool on_cpu = gpuvec_context_backend(ctx) == GPUVEC_BACKEND_CPU;
-    const bool may_be_short = job->out.length < job->length;
-    /* Where the host would wait anyway, it is the one to judge out's length. */
-    const bool host_checks = on_cpu || (may_be_short && (count || !job->out.length));
-    size_t kept = 0;
-    gpuvec_status status = GPUVEC_OK;
-
-    job->counted = host_checks || may_be_short;
-    if (job->counted)
-        status = backend->select_count(ctx, job);
-    if (status == GPUVEC_OK && host_checks)
-        status = fetch_count(ctx, job, &kept);
-    if (status == GPUVEC_OK && host_checks)
-        status = make_room(ctx, out, kept, job);
-    if (status == GPUVEC_OK)
-        status = backend->select(ctx, job);
-    if (status == GPUVEC_OK && device_count)
-        status = store_count(ctx, job, device_count);
-    if (status == GPUVEC_OK && count && !host_checks)
-        status = fetch_count(ctx, job, &kept);
-    if (count && (status == GPUVEC_OK || (status == GPUVEC_ERROR_LENGTH && kept)))
-        *count = kept;
-    return status;
-}
-
-static gpuvec_status select_nothing(gpuvec_context *ctx, size_t *count,
-                                    const gpuvec_vector *device_count)
-{
-    gpuvec_status status = GPUVEC_OK;
-
-    if (device_count) {
-        const gvec_span target = gvec_span_of(device_count);
-
-        status = gpuvec_private_zero(ctx, target.data, target.size);
-    }
-    if (status == GPUVEC_OK && count)
-        *count = 0;
-    return status;
+    if (count)
+        *count = rows;
+    return gpuvec_private_fail(out->ctx, GPUVEC_ERROR_LENGTH,
+                               "out has length %zu, but needs length %zu", out->length, *needed);
 }
 
 gpuvec_status gpuvec_select(const gpuvec_vector *values, const gpuvec_vector *mask,
                             gpuvec_vector *out, size_t *count, gpuvec_vector *device_count)
 {
-    if (!values)
-        return gpuvec_private_fail(out ? gpuvec_vector_context(out) : NULL, GPUVEC_ERROR_ARGUMENT,
-                                   "values is NULL");
+    static const gvec_name names[] = {{.text = "values"},       {.text = "mask"},
+                                      {.text = "out"},          {.text = "count"},
+                                      {.text = "device_count"}, {.text = "needed"}};
 
-    gpuvec_context *ctx = gpuvec_vector_context(values);
+    if (!values)
+        return gvec_fail_null(gpuvec_vector_context(out), "values");
+
+    gpuvec_context *ctx = values->ctx;
     gpuvec_status status = check_arguments(ctx, values, mask, out, device_count);
 
     if (status != GPUVEC_OK)
         return status;
 
-    gvec_select_job job = {.length = gpuvec_vector_length(values), .out = gvec_span_of(out)};
+    const bool waits = values->length && (count || !out->length);
+    const bool may_be_short = out->length < values->length;
+    /* Where the host would wait anyway, it is the one to judge out's length. */
+    const bool host_checks = may_be_short && (waits || ctx->backend->id == GPUVEC_BACKEND_CPU);
+    bool counted = may_be_short && !host_checks;
+    size_t kept = 0, needed = 0;
+    gpuvec_arg args[ARGUMENTS] = {GPUVEC_ARG(values), GPUVEC_ARG(mask), GPUVEC_ARG(out),
+                                  count && waits ? GPUVEC_ARG(&kept) : gvec_optional(NULL),
+                                  gvec_optional(device_count)};
+    gvec_request request = {NULL,
+                            names,
+                            args,
+                            ARGUMENTS,
+                            (uint64_t)counted << GVEC_VARIANT_BITS | GVEC_VARIANT_SELECT,
+                            lower_select,
+                            &counted};
 
-    if (!job.length)
-        return select_nothing(ctx, count, device_count);
-    if (count || !job.out.length)
+    if (waits)
         status = gpuvec_private_refuse_capture(ctx, "wait");
     if (status == GPUVEC_OK)
-        status = stage(ctx, values, mask, &job);
-    return status == GPUVEC_OK ? run(ctx, &job, out, count, device_count) : status;
+        status = gvec_parse_operator(ctx, "a", &request.formula);
+    if (status == GPUVEC_OK && host_checks)
+        status = check_room(request, out, values->length / mask->length, count, &needed);
+    args[NEEDED] = GPUVEC_ARG(needed);
+    if (status == GPUVEC_OK)
+        status = gvec_run_request(ctx, &request);
+    if (status == GPUVEC_OK && count)
+        *count = kept;
+    return status;
 }

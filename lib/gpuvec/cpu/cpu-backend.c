@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cpu-scan.h"
-#include "cpu-select.h"
 #include "machine.h"
 
 /* One choice for the whole process, so that transcendental functions never vary within it. */
@@ -144,27 +142,34 @@ static gpuvec_status cpu_order_streams(gpuvec_context *ctx, void *earlier, void 
     return GPUVEC_OK;
 }
 
-static size_t map_workspace(const gpuvec_context *ctx, const gvec_pass *pass)
+static size_t workspace_of(const gpuvec_context *ctx, const gvec_pass *pass)
 {
-    return gpuvec_private_workers(ctx) * gvec_machine_bytes(pass);
+    const size_t workers = gpuvec_private_workers(ctx);
+    const size_t machines = workers * gvec_machine_bytes(pass);
+
+    switch (pass->kind) {
+    case GVEC_PASS_MAP:
+        return machines;
+    case GVEC_PASS_SCAN:
+        return machines + gvec_cpu_scan_bytes(pass, workers);
+    case GVEC_PASS_SELECT:
+        return machines + gvec_cpu_select_bytes(pass);
+    case GVEC_PASS_SORT:
+        return gvec_cpu_sort_bytes(pass);
+    default:
+        return machines + gvec_cpu_fold_bytes(pass);
+    }
 }
 
-static gpuvec_status run_map(gpuvec_context *ctx, const gvec_pass *pass, void *module)
+static gpuvec_status run(gpuvec_context *ctx, const gvec_pass *pass, void *module)
 {
+    static void (*const runners[GVEC_PASS_KINDS])(gpuvec_context *, const gvec_pass *) = {
+        [GVEC_PASS_MAP] = gvec_cpu_run_map,       [GVEC_PASS_FOLD] = gvec_cpu_run_fold,
+        [GVEC_PASS_SEGMENTS] = gvec_cpu_run_fold, [GVEC_PASS_SCAN] = gvec_cpu_run_scan,
+        [GVEC_PASS_SELECT] = gvec_cpu_run_select, [GVEC_PASS_SORT] = gvec_cpu_run_sort};
+
     (void)module;
-    gvec_cpu_run_map(ctx, pass);
-    return GPUVEC_OK;
-}
-
-static size_t fold_workspace(const gpuvec_context *ctx, const gvec_pass *pass)
-{
-    return map_workspace(ctx, pass) + gvec_cpu_fold_bytes(pass);
-}
-
-static gpuvec_status run_fold(gpuvec_context *ctx, const gvec_pass *pass, void *module)
-{
-    (void)module;
-    gvec_cpu_run_fold(ctx, pass);
+    runners[pass->kind](ctx, pass);
     return GPUVEC_OK;
 }
 
@@ -184,11 +189,13 @@ const gvec_backend gvec_cpu_backend = {
     .drain = do_nothing,
     .capturing = cpu_capturing,
     .order_streams = cpu_order_streams,
-    .executors = {[GVEC_PASS_MAP] = {map_workspace, run_map},
-                  [GVEC_PASS_FOLD] = {fold_workspace, run_fold},
-                  [GVEC_PASS_SEGMENTS] = {fold_workspace, run_fold}},
-    .select_work_bytes = gvec_cpu_select_work_bytes,
-    .select_count = gvec_cpu_select_count,
-    .select = gvec_cpu_select,
-    .scan = gvec_cpu_scan,
+    .executors =
+        {
+            [GVEC_PASS_MAP] = {workspace_of, run},
+            [GVEC_PASS_FOLD] = {workspace_of, run},
+            [GVEC_PASS_SEGMENTS] = {workspace_of, run},
+            [GVEC_PASS_SCAN] = {workspace_of, run},
+            [GVEC_PASS_SELECT] = {workspace_of, run},
+            [GVEC_PASS_SORT] = {workspace_of, run},
+        },
 };

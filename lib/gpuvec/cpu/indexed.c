@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* A strip's gathers and scatters. */
-#include "gpuvec/program/update.h"
+/* A strip's gathers, searches and scatters. */
+#include "gpuvec/program/opcodes.h"
+#include "gpuvec/program/search.h"
+#include "gpuvec/program/table.h"
 #include "machine.h"
 
 /* Runs body with i, the element's place in the strip, and its address. type is a constant there. */
@@ -58,6 +60,22 @@ void gvec_cpu_gather(const gvec_machine *machine, gvec_instruction in, gvec_lane
 {
     BY_SIZE(in, gather_each, machine, in, index, out);
     gvec_machine_pad(machine, out, gvec_word_size(in.type));
+}
+
+void gvec_cpu_search(const gvec_machine *machine, gvec_instruction in, gvec_lanes values,
+                     gvec_word *out)
+{
+    const gvec_word *record = machine->words + in.c;
+    gvec_word *sought = gvec_machine_workbench(machine);
+
+    /* They may lie where the results go. */
+    memmove(sought, gvec_machine_words(machine, values, gvec_kind_is_wide(in.b), sought),
+            machine->count * sizeof *sought);
+    memset(out, 0, machine->groups * GVEC_GROUP_BYTES);
+    for (gvec_word left = record[GVEC_AT_SORTED_LENGTH]; left; left -= gvec_search_step(left))
+        for (size_t i = 0; i < machine->count; i++)
+            out[i] += gvec_search_step(left) *
+                      gvec_lies_below(record, in.type, in.b, out[i] + left / 2, sought[i]);
 }
 
 /* Threads may meet at one index, so even a plain scatter is atomic. */
@@ -127,9 +145,89 @@ scatter_each(uint32_t type, const gvec_machine *machine, gvec_instruction in, gv
     });
 }
 
+typedef struct table_cell {
+    gvec_word value;
+    uint32_t key;
+} table_cell;
+
+static void empty_cell(const gvec_word *record, gvec_instruction in, const table_cell *cell)
+{
+    const uint32_t size = gvec_storage_size(in.type);
+
+    if (cell->key != GVEC_NO_KEY)
+        scatter_one(size, in, gvec_pointer(gvec_address_of_key(record, size, cell->key)),
+                    cell->value, true);
+}
+
+static inline gvec_word combined(uint32_t opcode, gvec_word a, gvec_word b)
+{
+#define ADD_CASE(k)                                                                                \
+    case GVEC_ADD_##k:                                                                             \
+        return GVEC_ON_WORDS(ADD, k, k, a, b, 0);
+    switch (opcode) {
+        ADD_CASE(i32)
+        ADD_CASE(i64)
+        ADD_CASE(f32)
+        ADD_CASE(f64)
+    default:
+        return gvec_apply(opcode, a, b, 0);
+    }
+}
+
+static inline __attribute__((always_inline)) void
+scatter_to_table(uint32_t type, const gvec_machine *machine, gvec_instruction in,
+                 gvec_lanes indices, const gvec_word *values)
+{
+    const gvec_word *own = machine->words + in.c;
+    const gvec_word stride = own[GVEC_AT_INDEX_STRIDE] * gvec_storage_size(type);
+    const gvec_table table = gvec_decode_table(own[GVEC_AT_TABLE_SHAPE]);
+    table_cell *cells = (table_cell *)(machine->tables + table.offset);
+
+    EACH_ELEMENT(machine, in, {
+        const gvec_word index = gvec_lane(indices, 8, i);
+        const uint32_t key = gvec_key_at(own, gvec_storage_size(type), address + index * stride);
+        table_cell *cell = &cells[key & (table.cells - 1)];
+
+        if (gvec_as_i64(index) < 0)
+            continue;
+        if (cell->key == key) {
+            cell->value = combined(in.target, cell->value, values[i]);
+        } else {
+            empty_cell(own, in, cell);
+            cell->value = values[i];
+            cell->key = key;
+        }
+    });
+}
+
+void gvec_cpu_reset_tables(const gvec_machine *machine, const gvec_pass *pass, bool hold_updates)
+{
+    for (uint32_t at = pass->data_words;
+         machine->shared && pass->table_bytes && at < pass->word_count; at++) {
+        const gvec_instruction in = gvec_decode_instruction(pass->words[at]);
+
+        if (!gvec_has_table(in))
+            continue;
+
+        const gvec_table table = gvec_decode_table(pass->words[in.c + GVEC_AT_TABLE_SHAPE]);
+        table_cell *cells = (table_cell *)(machine->tables + table.offset);
+
+        for (uint32_t i = 0; i < table.cells; i++) {
+            if (hold_updates)
+                empty_cell(pass->words + in.c, in, &cells[i]);
+            cells[i].key = GVEC_NO_KEY;
+        }
+    }
+}
+
 void gvec_cpu_scatter(const gvec_machine *machine, gvec_instruction in, gvec_lanes index,
                       gvec_lanes value)
 {
-    BY_SIZE(in, scatter_each, machine, in, index,
-            gvec_machine_words(machine, value, in.layout, gvec_machine_workbench(machine)));
+    const gvec_word *values =
+        gvec_machine_words(machine, value, in.layout & 1, gvec_machine_workbench(machine));
+
+    if (machine->shared && gvec_has_table(in))
+        BY_SIZE(in, scatter_to_table, machine, in, index, values);
+    else
+        BY_SIZE(in, scatter_each, machine, in, index, values);
 }

@@ -22,7 +22,8 @@ size_t gvec_machine_bytes(const gvec_pass *pass)
 {
     return slot_table_bytes(pass) + (size_t)pass->slot_rows * (ROW_BYTES + GVEC_GROUP_BYTES) +
            (size_t)EXTRA_UNIFORMS * GVEC_GROUP_BYTES +
-           (size_t)(SPARE_TILES + YIELD_TILES) * GVEC_TILE_BYTES;
+           (size_t)(SPARE_TILES + YIELD_TILES) * GVEC_TILE_BYTES +
+           (size_t)gvec_divide_up(pass->table_bytes, GVEC_CACHE_LINE) * GVEC_CACHE_LINE;
 }
 
 gvec_machine gvec_machine_for(const gvec_pass *pass, size_t worker)
@@ -38,6 +39,7 @@ gvec_machine gvec_machine_for(const gvec_pass *pass, size_t worker)
     machine.yields[0] = (gvec_word *)(machine.spares + (size_t)SPARE_TILES * GVEC_TILE_BYTES);
     machine.yields[1] = machine.yields[0] + GVEC_TILE;
     machine.rows = (char *)(machine.yields[1] + GVEC_TILE);
+    machine.tables = machine.rows + (size_t)pass->slot_rows * ROW_BYTES;
     return machine;
 }
 
@@ -58,7 +60,9 @@ static bool takes_wide(gvec_instruction in, uint32_t which)
     case GVEC_STORE:
         return gvec_storage_size(in.type) == 8;
     case GVEC_SCATTER:
-        return which == 0 || in.layout;
+        return which == 0 || in.layout & 1;
+    case GVEC_SEARCH:
+        return gvec_kind_is_wide(in.b);
     case GVEC_BOUND:
         return which != 1;
     case GVEC_SELECT:
@@ -205,6 +209,9 @@ static inline __attribute__((always_inline)) gvec_lanes compute(gvec_machine *ma
     case GVEC_GATHER:
         gvec_cpu_gather(machine, in, operands[0], out);
         return (gvec_lanes){out, GVEC_GROUP * gvec_word_size(in.type)};
+    case GVEC_SEARCH:
+        gvec_cpu_search(machine, in, operands[0], (gvec_word *)out);
+        return (gvec_lanes){out, GVEC_GROUP_BYTES};
     case GVEC_COORDINATE:
         return gvec_cpu_coordinate(machine, in, out, uniform);
     case GVEC_BOUND:

@@ -52,6 +52,7 @@ typedef struct gvec_machine {
     char *uniforms; /* a group for each row, and one for each operand */
     char *spares;   /* two tiles for results with no slot, and one to work in */
     gvec_word *yields[2];
+    char *tables; /* of its scatters, which it uses only if it is shared */
 } gvec_machine;
 
 size_t gvec_machine_bytes(const gvec_pass *pass);
@@ -74,6 +75,10 @@ gvec_word gvec_cpu_first_address(const gvec_machine *machine, uint32_t at);
 void gvec_cpu_gather(const gvec_machine *machine, gvec_instruction in, gvec_lanes index, char *out);
 void gvec_cpu_scatter(const gvec_machine *machine, gvec_instruction in, gvec_lanes index,
                       gvec_lanes value);
+/* Empties the tables. If they hold updates, those go to their targets first. */
+void gvec_cpu_reset_tables(const gvec_machine *machine, const gvec_pass *pass, bool hold_updates);
+void gvec_cpu_search(const gvec_machine *machine, gvec_instruction in, gvec_lanes values,
+                     gvec_word *out);
 
 /* accumulate.c */
 void gvec_cpu_begin_block(const gvec_machine *machine, gvec_code code);
@@ -85,12 +90,24 @@ void gvec_cpu_end_block(const gvec_machine *machine, gvec_code code, const gvec_
                         int64_t block);
 gvec_word gvec_cpu_finish(const gvec_word *words, gvec_instruction in);
 
-/* map.c and fold.c */
+/* map.c, segments.c, prefixes.c, compact.c and radix.c. The bytes come after the machines. */
 void gvec_cpu_run_map(gpuvec_context *ctx, const gvec_pass *pass);
 void gvec_cpu_run_fold(gpuvec_context *ctx, const gvec_pass *pass);
 size_t gvec_cpu_fold_bytes(const gvec_pass *pass);
+void gvec_cpu_run_scan(gpuvec_context *ctx, const gvec_pass *pass);
+size_t gvec_cpu_scan_bytes(const gvec_pass *pass, size_t workers);
+void gvec_cpu_run_select(gpuvec_context *ctx, const gvec_pass *pass);
+size_t gvec_cpu_select_bytes(const gvec_pass *pass);
+/* A sort has no machines. */
+void gvec_cpu_run_sort(gpuvec_context *ctx, const gvec_pass *pass);
+size_t gvec_cpu_sort_bytes(const gvec_pass *pass);
 
 const gvec_loops *gvec_cpu_loops(void);
+
+static inline void *gvec_past_machines(const gvec_pass *pass, size_t workers)
+{
+    return gvec_pointer(pass->words[GVEC_PASS_WORKSPACE] + workers * gvec_machine_bytes(pass));
+}
 
 static inline gvec_word *gvec_machine_workbench(const gvec_machine *machine)
 {

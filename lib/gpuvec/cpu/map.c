@@ -75,6 +75,7 @@ static void run_task(void *user, size_t task, size_t worker)
     uint64_t first_of_piece = 0;
 
     machine.shared = job->tasks > 1;
+    gvec_cpu_reset_tables(&machine, job->pass, false);
     for (uint64_t block = task * job->blocks_per_task; block < end; block++) {
         for (; block >= piece[GVEC_PIECE_END_BLOCK]; piece += GVEC_PIECE_WORDS)
             first_of_piece = piece[GVEC_PIECE_END_BLOCK];
@@ -86,6 +87,7 @@ static void run_task(void *user, size_t task, size_t worker)
             stage += GVEC_PIECE_WORDS;
         } while (stage < pieces_end && gvec_decode_code(stage[GVEC_PIECE_CODE]).follows);
     }
+    gvec_cpu_reset_tables(&machine, job->pass, true);
 #ifdef __x86_64__
     /* Streaming stores are not ordered with the stores that say the task is done. */
     __builtin_ia32_sfence();

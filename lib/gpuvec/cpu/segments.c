@@ -3,26 +3,19 @@
  * The segmented fold on the CPU. Threads fold chunks of the items, and one joins what the chunks
  * leave open. The chunks do not depend on the number of threads, so neither do the bits.
  */
-#include "machine.h"
-
-#include "gpuvec/program/opcodes.h"
 #include "gpuvec/program/stretch.h"
+#include "operator.h"
 
 enum {
     LEAST_CHUNK = 1 << 15,
     MOST_CHUNKS = 1 << 16
 };
 
-typedef struct fold_operator {
-    gvec_code code;
-    uint32_t plain;
-} fold_operator;
-
 typedef struct fold_job {
     const gvec_pass *pass;
     const gvec_word *words;
     gvec_fold_form form;
-    fold_operator combine, equal, convert_value, convert_key;
+    gvec_cpu_operator combine, equal, convert_value, convert_key;
     int64_t items;
     int64_t lines;
     int64_t line; /* the one in hand, in a task's own copy of the job */
@@ -52,46 +45,16 @@ size_t gvec_cpu_fold_bytes(const gvec_pass *pass)
     return chunks_of(pass->words) * pass->words[GVEC_FOLD_LINES] * sizeof(gvec_stretch);
 }
 
-/* A transcendental function must give here what it gives in a formula. */
-static gvec_word apply(uint32_t opcode, gvec_word a, gvec_word b, gvec_word c)
-{
-    if (gvec_operations[opcode].cost != GVEC_COST_MATH)
-        return gvec_apply(opcode, a, b, c);
-
-    const bool wide = gvec_kind_is_wide(gvec_operations[opcode].kind);
-    gvec_word groups[2][GVEC_GROUP];
-    const gvec_lanes first = gvec_uniform((char *)groups[0], a, wide);
-    const gvec_lanes operands[] = {first, gvec_uniform((char *)groups[1], b, wide), first, first};
-
-    gvec_cpu_loops()->apply[opcode](groups[0], operands, 1);
-    return gvec_lane(first, wide ? 8 : 4, 0);
-}
-
-static gvec_word interpret(const fold_job *job, const fold_operator *op, gvec_word a, gvec_word b)
-{
-    return gvec_run_operator(job->words, op->code, a, b, apply);
-}
-
-static inline __attribute__((always_inline)) gvec_word
-operate(const fold_job *job, const fold_operator *op, gvec_word a, gvec_word b)
-{
-#define PLAIN(name, k, result)                                                                     \
-    if (op->plain == GVEC_##name##_##k)                                                            \
-        return GVEC_ON_WORDS(name, k, result, a, b, 0);
-    GVEC_PLAIN_OPERATORS(PLAIN)
-    return op->code.count ? interpret(job, op, a, b) : a;
-}
-
 static inline gvec_word combine(const fold_job *job, gvec_word a, gvec_word b)
 {
-    return operate(job, &job->combine, a, b);
+    return gvec_cpu_operate(&job->combine, a, b);
 }
 
 static inline void write_value(const fold_job *job, int64_t position, gvec_word value)
 {
     if (job->form.value_size)
         gvec_write_segment(job->words, job->form.value_size, position, job->line,
-                           operate(job, &job->convert_value, value, 0));
+                           gvec_cpu_operate(&job->convert_value, value, 0));
 }
 
 static inline gvec_word fold_of_nothing(const fold_job *job)
@@ -152,13 +115,14 @@ static int64_t scan_keys(const fold_job *job, size_t chunk, size_t worker, gvec_
         int64_t folded = 0;
 
         for (int64_t i = 0; i < count; previous = keys[i++]) {
-            if (first + i && gvec_as_i32(operate(job, &job->equal, previous, keys[i])))
+            if (first + i && gvec_as_i32(gvec_cpu_operate(&job->equal, previous, keys[i])))
                 continue;
             if (stretch) {
                 open = start_segment(job, add_values(job, open, values + folded, i - folded),
                                      first_position + runs);
                 gvec_fold_write(job->words, GVEC_FOLD_KEYS, job->form.key_size,
-                                first_position + runs, operate(job, &job->convert_key, keys[i], 0));
+                                first_position + runs,
+                                gvec_cpu_operate(&job->convert_key, keys[i], 0));
                 folded = i;
             }
             runs++;
@@ -272,13 +236,6 @@ static gvec_stretch join_chunks(const fold_job *job)
     return all;
 }
 
-static fold_operator operator_at(const gvec_word *words, uint32_t word)
-{
-    const gvec_code code = gvec_decode_code(words[word]);
-
-    return (fold_operator){code, gvec_plain_operator(words, code)};
-}
-
 void gvec_cpu_run_fold(gpuvec_context *ctx, const gvec_pass *pass)
 {
     const gvec_word *words = pass->words;
@@ -286,17 +243,16 @@ void gvec_cpu_run_fold(gpuvec_context *ctx, const gvec_pass *pass)
     fold_job job = {pass,
                     words,
                     gvec_decode_fold_form(words[GVEC_FOLD_FORM]),
-                    operator_at(words, GVEC_FOLD_COMBINE),
-                    operator_at(words, GVEC_FOLD_EQUAL),
-                    operator_at(words, GVEC_FOLD_CONVERT_VALUE),
-                    operator_at(words, GVEC_FOLD_CONVERT_KEY),
+                    gvec_cpu_operator_at(words, GVEC_FOLD_COMBINE),
+                    gvec_cpu_operator_at(words, GVEC_FOLD_EQUAL),
+                    gvec_cpu_operator_at(words, GVEC_FOLD_CONVERT_VALUE),
+                    gvec_cpu_operator_at(words, GVEC_FOLD_CONVERT_KEY),
                     items,
                     (int64_t)words[GVEC_FOLD_LINES],
                     0,
                     chunk_items_of(words),
                     chunks_of(words),
-                    gvec_pointer(words[GVEC_PASS_WORKSPACE] +
-                                 gpuvec_private_workers(ctx) * gvec_machine_bytes(pass)),
+                    gvec_past_machines(pass, gpuvec_private_workers(ctx)),
                     false};
 
     if (job.form.segments == GVEC_SEGMENTS_BY_KEY) {

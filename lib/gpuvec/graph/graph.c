@@ -29,8 +29,14 @@ static size_t significant_bytes(const gvec_key *key)
         return UP_TO(concat);
     case GVEC_NODE_REDUCTION:
         return UP_TO(reduction);
-    case GVEC_NODE_SEGSUM:
-        return UP_TO(segsum);
+    case GVEC_NODE_SEGMENTS:
+        return UP_TO(segments);
+    case GVEC_NODE_SCAN:
+        return UP_TO(scan);
+    case GVEC_NODE_SORT:
+        return UP_TO(sort);
+    case GVEC_NODE_SEARCH:
+        return UP_TO(search);
     case GVEC_NODE_COPY:
         return UP_TO(copy);
     case GVEC_NODE_SLICE:
@@ -103,6 +109,7 @@ uint32_t gvec_own_words(const gvec_node *node)
     case GVEC_NODE_LOAD:
         return node->is.operands[0] ? 5 : 4;
     case GVEC_NODE_COORDINATE:
+    case GVEC_NODE_SEARCH:
         return 4;
     case GVEC_NODE_BOUND:
     case GVEC_NODE_FINISH:
@@ -139,6 +146,8 @@ static void inherit(gvec_graph *graph, gvec_node *node)
         flags |= GVEC_HAS_GATHER;
     if (key->form == GVEC_NODE_APPLY && flags & GVEC_VARIES &&
         gvec_operations[key->opcode].cost >= GVEC_COST_HEAVY)
+        flags |= GVEC_IS_COSTLY;
+    if (key->form == GVEC_NODE_SEARCH && flags & GVEC_VARIES)
         flags |= GVEC_IS_COSTLY;
     if (key->region && gvec_can_change(key->region))
         flags |= GVEC_READS_ARGUMENT;
@@ -354,8 +363,14 @@ gvec_node *gvec_load(gvec_graph *graph, gvec_region *region, gpuvec_type type, g
 
 gvec_shape gvec_result_shape(const gvec_key *pending)
 {
-    if (pending->form == GVEC_NODE_SEGSUM)
-        return GVEC_VECTOR(pending->segsum.segments);
+    if (pending->form == GVEC_NODE_SEGMENTS)
+        return pending->segments.lines == 1
+                   ? GVEC_VECTOR(pending->segments.count)
+                   : GVEC_MATRIX(pending->segments.count, pending->segments.lines);
+    if (pending->form == GVEC_NODE_SCAN)
+        return GVEC_VECTOR(pending->scan.items);
+    if (pending->form == GVEC_NODE_SORT)
+        return GVEC_VECTOR(pending->sort.count);
     if (pending->form == GVEC_NODE_COPY)
         return pending->copy;
     if (pending->reduction.walk == GVEC_WALK_WHOLE)

@@ -24,9 +24,13 @@ typedef enum gvec_node_form {
      * pending node has no region, and operand 1 is that node. */
     GVEC_NODE_LOAD,
     GVEC_NODE_CONCAT, /* concat */
-    /* These three are pending: each takes a pass of its own, whose result others load. */
+    /* search, for the value of operand 0. Until it is scheduled, operand 1 is as a load's. */
+    GVEC_NODE_SEARCH,
+    /* These five are pending: each takes a pass of its own, whose result others load. */
     GVEC_NODE_REDUCTION, /* reduction */
-    GVEC_NODE_SEGSUM,    /* segsum, of values and offsets */
+    GVEC_NODE_SEGMENTS,  /* segments, of values with a row for each line, and offsets */
+    GVEC_NODE_SCAN,      /* scan */
+    GVEC_NODE_SORT,      /* sort */
     GVEC_NODE_COPY,      /* copy: the operand, in scratch */
     GVEC_NODE_SLICE,     /* slice. It is in no graph: its image remembers a slice of a concat. */
     GVEC_NODE_BENDS,     /* bends. It is in no graph: it makes equal bends one pointer. */
@@ -71,7 +75,7 @@ typedef struct gvec_access {
 typedef struct gvec_key {
     uint8_t form;
     uint8_t kind;
-    uint16_t type; /* of a load, a fit, a bound's index or a segsum's offsets */
+    uint16_t type; /* of a load, a search, a fit, a bound's index or offsets */
     uint32_t opcode;
     gvec_node *operands[3];
     gvec_region *region;
@@ -95,8 +99,22 @@ typedef struct gvec_key {
             const gvec_seams *seams;
         } reduction;
         struct {
-            int64_t items, segments;
-        } segsum;
+            int64_t items, count, lines;
+            uint64_t reducer; /* a gvec_reducer, here and below */
+            gvec_word empty;
+        } segments;
+        struct {
+            int64_t items, period;
+            uint64_t reducer;
+        } scan;
+        struct {
+            int64_t length, first, count; /* it gives only that slice */
+            uint32_t descends, gives_positions;
+        } sort;
+        struct {
+            int64_t offset, stride, length; /* as an access has them */
+            uint64_t version;
+        } search;
         gvec_shape copy;
         struct {
             int64_t first, count, step;
@@ -106,7 +124,7 @@ typedef struct gvec_key {
             uint64_t how; /* a gvec_reduction */
         } finish;
     };
-    /* For messages about a bound, a segsum or a fit. Equal nodes share the first one's. */
+    /* For messages about a bound, offsets or a fit. Equal nodes share the first one's. */
     uint64_t site;
 } gvec_key;
 
@@ -156,6 +174,14 @@ static inline bool gvec_is_straight(const gvec_node *node)
 static inline bool gvec_has_access(const gvec_key *key)
 {
     return key->form == GVEC_NODE_LOAD || key->form == GVEC_NODE_COORDINATE;
+}
+
+/* Whether a store to its region has come since it was made. */
+static inline bool gvec_is_stale(const gvec_key *key)
+{
+    return key->region && key->form != GVEC_NODE_FINISH &&
+           (key->form == GVEC_NODE_SEARCH ? key->search.version : key->access.version) !=
+               key->region->version;
 }
 
 static inline bool gvec_is_gather(const gvec_node *node)

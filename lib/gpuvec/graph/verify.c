@@ -55,19 +55,29 @@ static const char *judge(const gvec_key *key)
     for (size_t i = 0; i < 3; i++)
         if (operands[i] &&
             (operands[i]->is.form == GVEC_NODE_SLICE ||
-             (gvec_is_pending(&operands[i]->is) && (key->form != GVEC_NODE_LOAD || i != 1))))
+             (gvec_is_pending(&operands[i]->is) &&
+              ((key->form != GVEC_NODE_LOAD && key->form != GVEC_NODE_SEARCH) || i != 1))))
             return "an operand has no value";
     switch (key->form) {
     case GVEC_NODE_APPLY:
         return judge_apply(key);
     case GVEC_NODE_LOAD:
         return judge_load(key);
+    case GVEC_NODE_SEARCH:
+        return operands[0] && key->search.length > 0 && !key->region != !operands[1]
+                   ? NULL
+                   : "a search takes a value, and a region or a pending node that is not empty";
+    case GVEC_NODE_SORT:
+        return operands[0] && key->sort.count > 0 &&
+                       key->sort.first + key->sort.count <= key->sort.length
+                   ? NULL
+                   : "a sort gives some of its operand's elements";
     case GVEC_NODE_FIT:
         return is_of_kind(operands[0], key->kind) && operands[0]->flags & GVEC_ON_HOST
                    ? NULL
                    : "only the host can check a fit";
     case GVEC_NODE_BOUND:
-        return is_of_kind(operands[0], gvec_storage_kind(key->type)) &&
+        return is_of_kind(operands[0], key->type == GPUVEC_U64 ? GVEC_KIND_u64 : GVEC_KIND_i64) &&
                        is_of_kind(operands[1], GVEC_KIND_i32) && key->bound.length >= 0
                    ? NULL
                    : "a bound takes a 64-bit index, a guard and a length";
@@ -80,7 +90,8 @@ static const char *judge(const gvec_key *key)
         if (gvec_is_empty(key->reduction.shape))
             return "a reduction is never empty";
         /* fall through */
-    case GVEC_NODE_SEGSUM:
+    case GVEC_NODE_SEGMENTS:
+    case GVEC_NODE_SCAN:
         if (!gvec_kind_is_wide(key->kind))
             return "a reduction accumulates in 64 bits";
         /* fall through */

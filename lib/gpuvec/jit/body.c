@@ -35,7 +35,7 @@ static gvec_instruction instruction_at(const body *code, uint32_t at)
 static bool takes_all_items(uint32_t opcode)
 {
     return opcode == GVEC_LOAD || opcode == GVEC_STORE || opcode == GVEC_GATHER ||
-           opcode == GVEC_SCATTER || opcode == GVEC_REDUCE;
+           opcode == GVEC_SCATTER || opcode == GVEC_REDUCE || opcode == GVEC_SEARCH;
 }
 
 static bool is_effect(uint32_t opcode)
@@ -247,6 +247,18 @@ static void write_read(const body *code, uint32_t at)
                 at, at, in.type, at);
 }
 
+static void write_search(const body *code, uint32_t at)
+{
+    const gvec_instruction in = instruction_at(code, at);
+
+    fprintf(code->out,
+            "gvec_word v%" PRIu32 "[Cursor::count];\n"
+            "search<%" PRIu32 ", %" PRIu32 ", Cursor::count>(words + %" PRIu32,
+            at, in.type, in.b, in.c);
+    write_items_argument(code, at, 0);
+    fprintf(code->out, ", v%" PRIu32 ");\n", at);
+}
+
 static const char *name_reducer(const body *code, uint32_t at)
 {
     const uint32_t reduction = instruction_at(code, at).type, operand = code->operands[at][0];
@@ -265,7 +277,8 @@ static void write_effect(const body *code, uint32_t at)
         fprintf(code->out, "store<uint%" PRIu32 "_t>(%s, at", 8 * gvec_storage_size(in.type),
                 name_access(code, at).text);
     else if (in.opcode == GVEC_SCATTER)
-        fprintf(code->out, "scatter(update%" PRIu32 "(), words + %" PRIu32 ", at", at, in.c);
+        fprintf(code->out, "%s(update%" PRIu32 "(), words + %" PRIu32 ", at",
+                in.layout & GVEC_HAS_TABLE ? "scatter_to_table" : "scatter", at, in.c);
     else
         fprintf(code->out, "accumulate(%s(), words + %" PRIu32 ", at", name_reducer(code, at),
                 in.c);
@@ -333,6 +346,8 @@ void gvec_write_item_body(FILE *out, const gvec_pass *pass, gvec_code range)
             write_jump(&code, at);
         else if (is_effect(opcode))
             write_effect(&code, at);
+        else if (opcode == GVEC_SEARCH)
+            write_search(&code, at);
         else
             write_read(&code, at);
     }

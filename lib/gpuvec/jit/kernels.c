@@ -179,7 +179,7 @@ gpuvec_status gvec_kernels_attach(gpuvec_context *ctx, gvec_pass *passes, size_t
     gpuvec_status status = GPUVEC_OK;
 
     for (size_t i = 0; ctx->kernels && status == GPUVEC_OK && i < count; i++)
-        if (!is_loop_of_way(&passes[i], GVEC_WHOLE_NEVER))
+        if (passes[i].kind != GVEC_PASS_SORT && !is_loop_of_way(&passes[i], GVEC_WHOLE_NEVER))
             status = attach(ctx, &passes[i]);
     /* The call will wait for each of its kernels in turn, so let them all compile at once. */
     for (size_t i = 0; ctx->options.jit == GPUVEC_JIT_EAGER && status == GPUVEC_OK && i < count;
@@ -326,6 +326,8 @@ void gvec_kernel_describe(const gpuvec_context *ctx, const gvec_pass *pass, char
 
     if (!ctx->backend->load)
         snprintf(text, room, "%s", ctx->description);
+    else if (pass->kind == GVEC_PASS_SORT)
+        snprintf(text, room, "the library's own kernels");
     else if (!ctx->kernels)
         snprintf(text, room, "the bytecode kernel; compiling is off");
     else if (failure)

@@ -125,13 +125,22 @@ static void write_segments(FILE *out, const gvec_pass *pass)
     write_fold_kernel(out, pass, "device/segments.cuh", "run_segments", "span_layout");
 }
 
+static void write_scan(FILE *out, const gvec_pass *pass)
+{
+    write_fold_kernel(out, pass, "device/scan.cuh", "run_scan", "tile_layout");
+}
+
+static void write_select(FILE *out, const gvec_pass *pass)
+{
+    write_fold_kernel(out, pass, "device/select.cuh", "run_select", "tile_layout");
+}
+
 char *gvec_kernel_source(const gvec_pass *pass)
 {
     static void (*const writers[GVEC_PASS_KINDS])(FILE *, const gvec_pass *) = {
-        [GVEC_PASS_MAP] = write_map,
-        [GVEC_PASS_FOLD] = write_fold,
-        [GVEC_PASS_SEGMENTS] = write_segments,
-        [GVEC_PASS_LOOP] = gvec_write_loop};
+        [GVEC_PASS_MAP] = write_map,           [GVEC_PASS_FOLD] = write_fold,
+        [GVEC_PASS_SEGMENTS] = write_segments, [GVEC_PASS_SCAN] = write_scan,
+        [GVEC_PASS_SELECT] = write_select,     [GVEC_PASS_LOOP] = gvec_write_loop};
     char *text = NULL;
     size_t length;
     FILE *out = open_memstream(&text, &length);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "body.h"
+#include "gpuvec/program/table.h"
 #include "prelude.h"
 #include "tuning.h"
 
@@ -86,6 +87,31 @@ static uint32_t write_chain(FILE *out, const gvec_pass *pass, uint32_t leader, u
     return end;
 }
 
+/* Whether its threads trade values through shared memory. */
+static bool reduces(const gvec_pass *pass)
+{
+    for (uint32_t at = pass->data_words; at < pass->word_count; at++) {
+        const uint32_t opcode = gvec_decode_instruction(pass->words[at]).opcode;
+
+        if (opcode == GVEC_REDUCE || opcode == GVEC_FINISH)
+            return true;
+    }
+    return false;
+}
+
+static void write_each_table(FILE *out, const gvec_pass *pass, const char *verb)
+{
+    fprintf(out, "static GVEC_STEP void %s_tables(const gvec_word *words) {\n", verb);
+    for (uint32_t at = pass->data_words; at < pass->word_count; at++) {
+        const gvec_instruction in = gvec_decode_instruction(pass->words[at]);
+
+        if (gvec_has_table(in))
+            fprintf(out, "table_of(update%" PRIu32 "(), words + %" PRIu32 ").%s();\n", at, in.c,
+                    verb);
+    }
+    fputs("}\n", out);
+}
+
 void gvec_write_map_code(FILE *out, const gvec_pass *given)
 {
     const bool by_item = given->frame.kind == GVEC_FRAME_ITEMS;
@@ -99,8 +125,15 @@ void gvec_write_map_code(FILE *out, const gvec_pass *given)
         write_piece(out, &pass, word + GVEC_PIECE_CODE);
     if (has_epilogue)
         write_piece(out, &pass, GVEC_MAP_EPILOGUE);
-    fprintf(out, "struct map_code {\nstatic constexpr bool by_item = %d, has_epilogue = %d;\n",
-            by_item, has_epilogue);
+    fprintf(out,
+            "struct map_code {\nstatic constexpr bool by_item = %d, has_epilogue = %d, has_tables "
+            "= %d;\n",
+            by_item, has_epilogue, pass.table_bytes != 0);
+    fprintf(out, "static constexpr bool shares_memory = %d;\n", reduces(&pass));
+    if (pass.table_bytes) {
+        write_each_table(out, &pass, "clear");
+        write_each_table(out, &pass, "flush");
+    }
     if (has_epilogue)
         fprintf(out, "using epilogue = piece%d;\n", GVEC_MAP_EPILOGUE);
     fputs("static GVEC_STEP void run(const gvec_word *words, uint32_t block, int32_t item) {\n",

@@ -39,7 +39,9 @@ enum {
     SEVERAL_TILES = 4,
     SHORT_REDUCTION_BLOCKS = 4,
     SHORT_TRANSPOSE_BLOCKS = 4,
-    SHORT_FOLD_BLOCKS = 5
+    SHORT_FOLD_BLOCKS = 5,
+    SCAN_BLOCKS = 2,
+    NARROW_SELECT_BLOCKS = 4
 };
 
 static uint32_t weight_of_operation(const gvec_operation_facts *facts)
@@ -60,6 +62,8 @@ static uint32_t weight_of_step(gvec_instruction in)
         return in.target == GVEC_STORE ? INDEX_WEIGHT : HEAVY_WEIGHT;
     case GVEC_LOOP: /* each item takes its own number of rounds */
         return MOST_FOR_WHOLE_TILES + 1;
+    case GVEC_SEARCH:
+        return HEAVY_WEIGHT;
     case GVEC_GATHER:
     case GVEC_BOUND:
         return INDEX_WEIGHT;
@@ -98,6 +102,9 @@ gvec_unrolling gvec_unrolling_of(const gvec_pass *pass, gvec_code code)
     if (weight > MOST_FOR_WHOLE_TILES ||
         (code.striped && bytes_loaded(pass, code) > MOST_BYTES_FOR_WHOLE_TILES))
         return GVEC_UNROLL_NONE;
+    /* These have four copies of their input already, and one ragged tile. */
+    if (pass->kind == GVEC_PASS_SCAN || pass->kind == GVEC_PASS_SELECT)
+        return weight <= MOST_FOR_LAST_TILES ? GVEC_UNROLL_WHOLE_TILES : GVEC_UNROLL_NONE;
     /* Any tile of a matrix or a fold can be ragged. A vector's last one only adds to its latency.
      */
     if (pass->kind == GVEC_PASS_MAP && code.flat
@@ -174,6 +181,12 @@ uint32_t gvec_least_blocks(const gvec_pass *pass)
 
     if (pass->frame.kind != GVEC_FRAME_TILES)
         return is_short_transpose(pass) ? SHORT_TRANSPOSE_BLOCKS : 0;
+    if (pass->kind == GVEC_PASS_SCAN)
+        return SCAN_BLOCKS;
+    if (pass->kind == GVEC_PASS_SELECT)
+        return gvec_decode_fold_form(pass->words[GVEC_FOLD_FORM]).value_size == 8
+                   ? SCAN_BLOCKS
+                   : NARROW_SELECT_BLOCKS;
     if (gvec_pass_folds(pass))
         return pass->word_count - pass->data_words <= MOST_IN_SHORT_FOLD ? SHORT_FOLD_BLOCKS : 0;
     for (uint32_t piece = 0; piece < pass->piece_count; piece++) {

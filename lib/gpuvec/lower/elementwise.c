@@ -31,6 +31,7 @@ gvec_operation gvec_operation_of(gvec_operator symbol)
         [GVEC_BELOW] = GVEC_OP_LESS,        [GVEC_AT_MOST] = GVEC_OP_LESS_OR_EQUAL,
         [GVEC_ABOVE] = GVEC_OP_LESS,        [GVEC_AT_LEAST] = GVEC_OP_LESS_OR_EQUAL,
         [GVEC_IS] = GVEC_OP_EQUAL,          [GVEC_IS_NOT] = GVEC_OP_UNEQUAL,
+        [GVEC_LEAST] = GVEC_OP_MIN,         [GVEC_GREATEST] = GVEC_OP_MAX,
     };
 
     return operations[symbol];
@@ -61,6 +62,21 @@ static gvec_value shift(gvec_lowering *lowering, gvec_operator symbol, gvec_valu
     return gvec_after_work(lowering, left, type);
 }
 
+/* min or max of two values. With a third, that is an upper bound on the result. */
+static gvec_value extreme(gvec_lowering *lowering, gvec_operation operation, gvec_value *operands,
+                          size_t count)
+{
+    const gpuvec_type type = gvec_kept_type(operands, count);
+
+    gvec_coerce_for_work(lowering, operands, count, type);
+
+    gvec_node *node = gvec_binary(lowering->graph, operation, operands[0].node, operands[1].node);
+
+    if (count == 3)
+        node = gvec_binary(lowering->graph, GVEC_OP_MIN, node, operands[2].node);
+    return gvec_after_work(lowering, gvec_with_node(operands[0], node), type);
+}
+
 gvec_value gvec_arithmetic(gvec_lowering *lowering, gvec_operator symbol, gvec_value left,
                            gvec_value right)
 {
@@ -69,6 +85,8 @@ gvec_value gvec_arithmetic(gvec_lowering *lowering, gvec_operator symbol, gvec_v
     const bool divides = symbol == GVEC_OVER || symbol == GVEC_MODULO;
 
     gvec_broadcast(lowering, sides, 2);
+    if (symbol >= GVEC_LEAST)
+        return extreme(lowering, gvec_operation_of(symbol), sides, 2);
     if (symbol >= GVEC_LEFT && symbol <= GVEC_BIT_OR)
         refuse_float(lowering, symbol, gvec_common_type(sides, 2));
     if (symbol == GVEC_LEFT || symbol == GVEC_RIGHT)
@@ -132,21 +150,62 @@ gvec_value gvec_lower_choice(gvec_lowering *lowering, gvec_value *operands)
     return gvec_with_node(branches[0], gvec_select(lowering->graph, condition, chosen, other));
 }
 
-/* min and max of two values, and clamp. */
-static gvec_value extreme(gvec_lowering *lowering, const gvec_term *term, gvec_value *operands)
+static gvec_value modulo(gvec_lowering *lowering, gvec_value *sides)
 {
-    const gpuvec_type type = gvec_kept_type(operands, term->count);
-    const bool least =
-        term->function->id == GVEC_FN_EXTREME && term->function->detail == GVEC_REDUCER_MIN;
+    gvec_graph *graph = lowering->graph;
+    const gpuvec_type type = gvec_common_type(sides, 2);
 
-    gvec_coerce_for_work(lowering, operands, term->count, type);
+    gvec_coerce_for_work(lowering, sides, 2, type);
 
-    gvec_node *node = gvec_binary(lowering->graph, least ? GVEC_OP_MIN : GVEC_OP_MAX,
-                                  operands[0].node, operands[1].node);
+    gvec_node *divisor = sides[1].node, *zero = gvec_integer(graph, divisor->is.kind, 0);
+    gvec_node *rest = gvec_divide(graph, GVEC_OP_REMAINDER, sides[0].node, divisor);
+    gvec_node *differ =
+        gvec_binary(graph, GVEC_OP_XOR, gvec_binary(graph, GVEC_OP_LESS, rest, zero),
+                    gvec_binary(graph, GVEC_OP_LESS, divisor, zero));
 
-    if (term->function->id == GVEC_FN_CLAMP)
-        node = gvec_binary(lowering->graph, GVEC_OP_MIN, node, operands[2].node);
-    return gvec_after_work(lowering, gvec_with_node(operands[0], node), type);
+    if (gvec_type_is_float(sides[0].type) || gvec_type_is_signed(sides[0].type))
+        rest = gvec_select(
+            graph, gvec_binary(graph, GVEC_OP_EQUAL, rest, zero),
+            gvec_type_is_float(type) ? gvec_binary(graph, GVEC_OP_COPYSIGN, zero, divisor) : zero,
+            gvec_select(graph, differ, gvec_binary(graph, GVEC_OP_ADD, rest, divisor), rest));
+    return gvec_after_work(lowering, gvec_with_node(sides[0], rest), type);
+}
+
+static gvec_value bits(gvec_lowering *lowering, gvec_value value)
+{
+    if (!gvec_type_is_float(value.type))
+        gvec_mistake(lowering->compilation, GPUVEC_ERROR_FORMULA,
+                     "bits needs a float, not %s; a cast such as u32(x) gives an integer's",
+                     gpuvec_type_name(value.type));
+    value.node = gvec_unary(lowering->graph, GVEC_OP_BITS, value.node);
+    value.type = gvec_kind_type(value.node->is.kind);
+    value.weak = false;
+    return value;
+}
+
+/* Over the width of the value's own type, which its kind may exceed. */
+static gvec_value count_bits(gvec_lowering *lowering, const gvec_function *function,
+                             gvec_value value)
+{
+    gvec_graph *graph = lowering->graph;
+    const bool weak = value.weak;
+
+    if (gvec_type_is_float(value.type))
+        gvec_mistake(lowering->compilation, GPUVEC_ERROR_FORMULA,
+                     "%s needs an integer, not %s; bits(x) gives a float's", function->name,
+                     gpuvec_type_name(value.type));
+    if (weak && value.type != GPUVEC_BOOL)
+        value = gvec_widen_value(lowering, value);
+
+    const int64_t width = 8 * (int64_t)gvec_storage_size(value.type);
+
+    if (width < 32)
+        value.node = gvec_with_integer(graph, GVEC_OP_AND, value.node, (1 << width) - 1);
+    value.node = gvec_unary(graph, function->detail, value.node);
+    if (width < 32 && function->detail == GVEC_OP_LEADING_ZEROS)
+        value.node = gvec_with_integer(graph, GVEC_OP_SUBTRACT, value.node, 32 - width);
+    value.type = weak ? GPUVEC_I64 : GPUVEC_I32;
+    return gvec_with_node(value, gvec_cast(graph, value.node, gvec_storage_kind(value.type)));
 }
 
 static gvec_value random_number(gvec_lowering *lowering, const gvec_term *term,
@@ -171,7 +230,14 @@ gvec_value gvec_lower_function(gvec_lowering *lowering, const gvec_term *term, g
 
     gvec_broadcast(lowering, operands, term->count);
     if (function->id == GVEC_FN_EXTREME || function->id == GVEC_FN_CLAMP)
-        return extreme(lowering, term, operands);
+        return extreme(lowering, function->detail == GVEC_REDUCER_MIN ? GVEC_OP_MIN : GVEC_OP_MAX,
+                       operands, term->count);
+    if (function->id == GVEC_FN_MOD)
+        return modulo(lowering, operands);
+    if (function->id == GVEC_FN_BITS)
+        return bits(lowering, operands[0]);
+    if (function->id == GVEC_FN_BIT_COUNT)
+        return count_bits(lowering, function, operands[0]);
     if (function->id == GVEC_FN_RANDOM)
         return random_number(lowering, term, operands);
     if (function->id == GVEC_FN_ON_FLOATS && !gvec_type_is_float(type))

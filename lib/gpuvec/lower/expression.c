@@ -5,9 +5,11 @@
 #include "broadcast.h"
 #include "elementwise.h"
 #include "indexing.h"
+#include "order.h"
 #include "promote.h"
 #include "reduction.h"
 #include "result.h"
+#include "segments.h"
 #include "structure.h"
 #include "temporary.h"
 #include "traps.h"
@@ -89,6 +91,10 @@ static gvec_value call(gvec_lowering *lowering, const gvec_term *term, gvec_valu
 
     if (id == GVEC_FN_CAST)
         return gvec_convert(lowering, operands[0], term->function->detail);
+    if (id >= GVEC_FN_SCAN)
+        return gvec_lower_order(lowering, term, operands);
+    if (id >= GVEC_FN_SEGMENTS)
+        return gvec_lower_segments(lowering, term, operands);
     if (id >= GVEC_FN_WHOLE || (id == GVEC_FN_EXTREME && term->positional == 1))
         return gvec_lower_reduction(lowering, term, operands);
     return id >= GVEC_FN_LEN ? gvec_lower_structure(lowering, term, operands)

@@ -10,6 +10,7 @@
 #include "gpuvec/graph/seams.h"
 #include "gpuvec/syntax/sites.h"
 #include "known.h"
+#include "order.h"
 #include "promote.h"
 #include "reuse.h"
 
@@ -255,7 +256,7 @@ gvec_value gvec_lower_subscripts(gvec_lowering *lowering, const gvec_term *term,
     else if (!term->is_target && chosen.slices)
         base = gvec_source_of_slice(lowering, base, shape, is_checked);
 
-    gvec_value picked = pick(lowering, base, &chosen.mapping);
+    gvec_value picked = gvec_shorten_sort(lowering, pick(lowering, base, &chosen.mapping));
 
     if (shape.rank == 1 && along.by[GVEC_LAST_AXIS] > 0 && !chosen.mapping.valid)
         picked.seams = gvec_slice_seams(lowering->graph, base.seams, along.first,

@@ -258,32 +258,6 @@ static gvec_value variance(gvec_lowering *lowering, int32_t axis, gvec_value val
                                  gvec_with_integer(graph, GVEC_OP_DIVIDE, squares, n), 0));
 }
 
-static gvec_value segsum(gvec_lowering *lowering, const gvec_term *term, gvec_value values,
-                         gvec_value offsets)
-{
-    const int64_t items = gvec_length_of(lowering, values, "segsum's values");
-    const int64_t length = gvec_length_of(lowering, offsets, "segsum's offsets");
-    gvec_value result = gvec_widen_value(lowering, values);
-
-    gvec_require_integer(lowering, offsets, "an offset");
-    if (length == 0)
-        gvec_mistake(lowering->compilation, GPUVEC_ERROR_LENGTH,
-                     "segsum's offsets are empty, but m segments need m + 1");
-    if (offsets.type != GPUVEC_I32 && offsets.type != GPUVEC_U64)
-        offsets = gvec_convert(lowering, offsets, GPUVEC_I64);
-    result.node = gvec_result_of(lowering->graph,
-                                 &(gvec_key){.form = GVEC_NODE_SEGSUM,
-                                             .kind = result.node->is.kind,
-                                             .type = offsets.type,
-                                             .operands = {result.node, offsets.node},
-                                             .segsum = {items, length - 1},
-                                             .site = gvec_site_of(lowering->scope.formula, term)},
-                                 result.type);
-    result.seams = NULL;
-    result.shape = GVEC_VECTOR(length - 1);
-    return result;
-}
-
 static int32_t axis_to_reduce(gvec_lowering *lowering, const gvec_term *term,
                               const gvec_value *operands, gvec_shape shape)
 {
@@ -332,8 +306,6 @@ gvec_value gvec_lower_reduction(gvec_lowering *lowering, const gvec_term *term,
         return mean(lowering, axis, value);
     case GVEC_FN_VARIANCE:
         return variance(lowering, axis, value);
-    case GVEC_FN_SEGSUM:
-        return segsum(lowering, term, value, operands[1]);
     default:
         return reduce(lowering, function->detail, axis, value);
     }

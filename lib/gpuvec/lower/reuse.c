@@ -16,7 +16,7 @@ enum {
     LEAST_STRETCHED_ELEMENTS = 1 << 16
 };
 
-static gvec_value copy_of(gvec_lowering *lowering, gvec_value value)
+gvec_value gvec_copy_of(gvec_lowering *lowering, gvec_value value)
 {
     value.node = gvec_result_of(lowering->graph,
                                 &(gvec_key){.form = GVEC_NODE_COPY,
@@ -45,12 +45,12 @@ gvec_value gvec_source_of_gather(gvec_lowering *lowering, gvec_value base, gvec_
     /* Gathers of gathers can double the graph at each level. */
     if (node->flags & GVEC_HAS_BOUND &&
         gvec_takes_more_than(lowering->graph, node, base.shape, GVEC_PAIR_WORDS))
-        return copy_of(lowering, base);
+        return gvec_copy_of(lowering, base);
     if (gvec_elements(wanted) / 2 >= gvec_elements(base.shape) &&
         (checked || !(node->flags & GVEC_HAS_BOUND)) &&
         (node->flags & GVEC_IS_COSTLY ||
          gvec_takes_more_than(lowering->graph, node, base.shape, CHEAP_WORDS)))
-        return copy_of(lowering, base);
+        return gvec_copy_of(lowering, base);
     return base;
 }
 
@@ -64,7 +64,7 @@ gvec_value gvec_source_of_slice(gvec_lowering *lowering, gvec_value base, gvec_s
         return base;
     base.seams = gvec_merge_seams(lowering->graph, base.seams,
                                   gvec_seams_of(lowering->graph, base.node, base.shape));
-    return copy_of(lowering, base);
+    return gvec_copy_of(lowering, base);
 }
 
 gvec_value gvec_source_of_stretch(gvec_lowering *lowering, gvec_value base, gvec_shape wanted)
@@ -73,6 +73,6 @@ gvec_value gvec_source_of_stretch(gvec_lowering *lowering, gvec_value base, gvec
                         gvec_elements(wanted) / LEAST_STRETCH >= gvec_elements(base.shape);
 
     return repays && (base.node->flags & (GVEC_IS_COSTLY | GVEC_HAS_BOUND)) == GVEC_IS_COSTLY
-               ? copy_of(lowering, base)
+               ? gvec_copy_of(lowering, base)
                : base;
 }

@@ -8,6 +8,8 @@
 
 #include "lowering.h"
 
+/* The value as a load of scratch. */
+gvec_value gvec_copy_of(gvec_lowering *lowering, gvec_value value);
 /* Each gives the value, or a copy that stands for it. wanted is the shape that is made from it, and
  * checked says that all the indices within it have been checked already. */
 gvec_value gvec_source_of_gather(gvec_lowering *lowering, gvec_value base, gvec_shape wanted,

@@ -54,7 +54,7 @@ static void view_as_array(gvec_lowering *lowering, sides *both)
             *values[i] = gvec_reshaped(lowering, *values[i], shape);
 }
 
-static void grow(gvec_lowering *lowering, uint32_t input, gvec_value value)
+void gvec_grow(gvec_lowering *lowering, uint32_t input, gvec_value value)
 {
     gvec_meaning *meaning = &lowering->meanings[input];
     const gpuvec_type type = lowering->inputs->items[input].type;
@@ -81,7 +81,7 @@ void gvec_deliver(gvec_lowering *lowering, uint32_t input, gvec_value value)
         return;
     }
     value.shape = GVEC_VECTOR(1);
-    grow(lowering, input, value);
+    gvec_grow(lowering, input, value);
     gvec_store(lowering->scheduler, gvec_lower_input(lowering, input).node, value.shape,
                value.node);
 }
@@ -102,8 +102,10 @@ static void scatter(gvec_lowering *lowering, gvec_operator update, gvec_value pl
     /* This refuses what the same update of a whole vector would, and gives the type to work in. */
     gpuvec_type type = gvec_arithmetic(lowering, update, place, value).type;
     gvec_operation operation = gvec_operation_of(update);
+    /* The low bits of any other result depend only on the operands' low bits. */
+    const bool needs_all_bits = update == GVEC_OVER || update >= GVEC_LEAST;
 
-    if (update == GVEC_OVER)
+    if (needs_all_bits)
         type = gvec_working_type(&value, 1, type);
 
     gvec_node *operand = gvec_coerce(lowering, value, type).node;
@@ -113,7 +115,7 @@ static void scatter(gvec_lowering *lowering, gvec_operator update, gvec_value pl
         operation = GVEC_OP_ADD;
         operand = gvec_unary(lowering->graph, GVEC_OP_NEGATE, operand);
     }
-    if (operation != GVEC_OP_DIVIDE && !gvec_type_is_float(type) && place.type != GPUVEC_BOOL)
+    if (!needs_all_bits && !gvec_type_is_float(type) && place.type != GPUVEC_BOOL)
         operand = gvec_cast(lowering->graph, operand, place.node->is.kind);
     gvec_scatter(lowering->scheduler, place.node, place.shape,
                  gvec_opcode_of(operation, operand->is.kind), operand, start);
@@ -201,7 +203,7 @@ static bool assign(gvec_lowering *lowering, uint32_t number)
     }
     if (target.region && target.term->form == GVEC_TERM_ARGUMENT && !statement->update &&
         !statement->condition && !statement->block)
-        grow(lowering, target.input, both.value);
+        gvec_grow(lowering, target.input, both.value);
     fit_sides(lowering, statement, &target, &both);
     store(lowering, statement, &target, &both);
     if (target.region)

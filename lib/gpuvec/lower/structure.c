@@ -140,7 +140,7 @@ static gvec_value transpose(gvec_lowering *lowering, const gvec_term *term,
     return gvec_transposed(lowering, operands[0], order);
 }
 
-static int32_t axis_of(gvec_lowering *lowering, const gvec_term *term, const gvec_value *operands)
+int32_t gvec_axis_of(gvec_lowering *lowering, const gvec_term *term, const gvec_value *operands)
 {
     const gvec_shape shape = operands[0].shape;
 
@@ -184,14 +184,14 @@ static gvec_value shifted(gvec_lowering *lowering, const gvec_term *term,
     const gvec_shape shape = operands[0].shape;
     const int64_t n = shape.extent[axis], size = (int64_t)gvec_min_u64(distance.size, (uint64_t)n);
     gvec_value sides[] = {rolled(lowering, term, operands[0], axis, distance),
-                          operands[term->fill_at]};
+                          operands[term->option_at]};
     gvec_node *position = gvec_position(graph, shape, axis);
     gvec_node *edge = gvec_integer(graph, GVEC_KIND_i64, distance.negative ? n - size : size);
     gvec_node *inside = distance.negative
                             ? gvec_binary(graph, GVEC_OP_LESS, position, edge)
                             : gvec_binary(graph, GVEC_OP_LESS_OR_EQUAL, edge, position);
 
-    if (term->fill_at) {
+    if (term->option_at) {
         gvec_stretch(lowering, &sides[1], shape, "what it fills, ");
         gvec_coerce_all(lowering, sides, 2, gvec_kept_type(sides, 2));
     } else {
@@ -210,7 +210,7 @@ static gvec_value along_axis(gvec_lowering *lowering, const gvec_term *term,
 {
     const gvec_function_id id = term->function->id;
     const gvec_shape shape = operands[0].shape;
-    const int32_t axis = axis_of(lowering, term, operands);
+    const int32_t axis = gvec_axis_of(lowering, term, operands);
 
     if (id == GVEC_FN_LEN)
         return gvec_weak_scalar(gvec_integer(lowering->graph, GVEC_KIND_i64, shape.extent[axis]),

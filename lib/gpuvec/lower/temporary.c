@@ -116,8 +116,7 @@ static bool reads_stale(gvec_lowering *lowering, gvec_node *node)
     gvec_node **nodes = gvec_list(lowering->graph, node, GVEC_READS_ARGUMENT, &count);
 
     for (size_t i = 0; i < count; i++)
-        if (nodes[i]->is.form == GVEC_NODE_LOAD && nodes[i]->is.region &&
-            nodes[i]->is.access.version != nodes[i]->is.region->version)
+        if (gvec_is_stale(&nodes[i]->is))
             return true;
     return false;
 }

@@ -252,7 +252,7 @@ static gvec_doubt check_call(gvec_lowering *lowering, const gvec_term *term,
     case GVEC_FN_RANDOM:
         gvec_check_conversion(lowering, operands[1], GPUVEC_U64);
         return (gvec_doubt){0};
-    case GVEC_FN_SEGSUM:
+    case GVEC_FN_SEGMENTS:
     case GVEC_FN_MATRIX:
     case GVEC_FN_ARRAY:
     case GVEC_FN_TRANSPOSE:
@@ -265,6 +265,12 @@ static gvec_doubt check_call(gvec_lowering *lowering, const gvec_term *term,
     case GVEC_FN_BIT:
     case GVEC_FN_ARG:
     case GVEC_FN_COUNT:
+    case GVEC_FN_MOD:
+    case GVEC_FN_BITS:
+    case GVEC_FN_BIT_COUNT:
+    case GVEC_FN_SEGMENT:
+    case GVEC_FN_SORT:
+    case GVEC_FN_SEARCH:
         return (gvec_doubt){0};
     default:
         return pass_on(lowering, operands, term->positional, result.type);
@@ -360,8 +366,8 @@ void gvec_check_scatter(gvec_lowering *lowering, const gvec_statement *statement
             statement->value->form != GVEC_TERM_LITERAL)
             read = condition->operands[i];
     if (read)
-        WARN(
-            lowering, read,
-            "a repeated index keeps only one of these updates; write y[i] += v or the like, or use "
-            "gpuvec_reduce_by_key. If no index repeats, read y[i] with a let first");
+        WARN(lowering, read,
+             "a repeated index keeps only one of these updates; write y[i] += v, y[i] max= v or "
+             "the like. "
+             "If no index repeats, read y[i] with a let first");
 }

@@ -7,6 +7,7 @@
 #include "gpuvec/jit/kernels.h"
 #include "gpuvec/schedule/encode-fold.h"
 #include "gpuvec/schedule/encode-map.h"
+#include "gpuvec/schedule/encode-sort.h"
 #include "gpuvec/schedule/loop.h"
 #include "rounds.h"
 
@@ -68,6 +69,8 @@ static gpuvec_status run_map(gpuvec_context *ctx, const gvec_pass *pass, gvec_oc
 static void explain_map(gvec_report *report, const gvec_launch *launch)
 {
     say_pieces(report, launch);
+    if (launch->pass.table_bytes)
+        gvec_say(report, ", with updates gathered in a table");
     if (launch->pass.words[GVEC_MAP_EPILOGUE])
         gvec_say(report, "%s scalars%s", launch->pieces ? "; then" : "",
                  launch->epilogue->loops ? ", with a loop in registers" : "");
@@ -75,7 +78,18 @@ static void explain_map(gvec_report *report, const gvec_launch *launch)
 
 static void explain_fold(gvec_report *report, const gvec_launch *launch)
 {
-    gvec_say(report, " a segmented fold of");
+    gvec_say(report, " %s of", launch->alone);
+    say_pieces(report, launch);
+}
+
+static void explain_sort(gvec_report *report, const gvec_launch *launch)
+{
+    const gvec_fold *sort = launch->fold;
+
+    if (sort->capacity < sort->items)
+        gvec_say(report, " a selection of %" PRId64 " from", sort->capacity);
+    else
+        gvec_say(report, " a sort of");
     say_pieces(report, launch);
 }
 
@@ -83,6 +97,9 @@ const gvec_step_functions gvec_steps[GVEC_PASS_KINDS] = {
     [GVEC_PASS_MAP] = {gvec_encode_map, size_pass, run_map, explain_map},
     [GVEC_PASS_FOLD] = {gvec_encode_fold, size_pass, run_pass, explain_fold},
     [GVEC_PASS_SEGMENTS] = {gvec_encode_fold, size_pass, run_pass, explain_fold},
+    [GVEC_PASS_SCAN] = {gvec_encode_fold, size_pass, run_pass, explain_fold},
+    [GVEC_PASS_SELECT] = {gvec_encode_fold, size_pass, run_pass, explain_fold},
+    [GVEC_PASS_SORT] = {gvec_encode_sort, size_pass, run_pass, explain_sort},
     [GVEC_PASS_LOOP] = {gvec_encode_loop, no_size, gvec_run_rounds, gvec_explain_rounds},
 };
 

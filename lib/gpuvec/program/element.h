@@ -81,8 +81,11 @@ GVEC_ELEMENT_INLINE gvec_word gvec_bound(const gvec_word *words, gvec_instructio
         return index;
     if (guard)
         gvec_report_fault(&gvec_pass_control(words)->faults,
-                          in.type == GVEC_STORED_U64 ? GVEC_FAULT_UNSIGNED_INDEX : GVEC_FAULT_INDEX,
-                          (int64_t)index, (int64_t)record[GVEC_AT_LENGTH], record[GVEC_AT_SITE]);
+                          in.type == GVEC_STORED_BOOL  ? GVEC_FAULT_OFFSET
+                          : in.type == GVEC_STORED_U64 ? GVEC_FAULT_UNSIGNED_INDEX
+                                                       : GVEC_FAULT_INDEX,
+                          (int64_t)(in.type == GVEC_STORED_BOOL ? ~index : index),
+                          (int64_t)record[GVEC_AT_LENGTH], record[GVEC_AT_SITE]);
     return ~0ULL;
 }
 
@@ -136,7 +139,7 @@ GVEC_ELEMENT_INLINE void gvec_write_segment(const gvec_word *words, uint32_t siz
         gvec_write_bits(words[GVEC_FOLD_VALUES] + place * size, size, bits);
 }
 
-/* Ends a fold by key that found count segments. */
+/* Ends a fold by key that found count segments, or a select that found so many values. */
 GVEC_ELEMENT_INLINE void gvec_fold_report_count(const gvec_word *words, int64_t count)
 {
     if (words[GVEC_FOLD_COUNT])
@@ -175,23 +178,22 @@ GVEC_ELEMENT_INLINE gvec_word gvec_run_operator(const gvec_word *words, gvec_cod
     return a;
 }
 
-/* The opcode of an operator that is just `a op b`, for executors to inline; else GVEC_YIELD. */
+/* The opcode of an operator that is just `a op b` or `op a`, for executors to inline; else
+ * GVEC_YIELD. */
 GVEC_ELEMENT_INLINE uint32_t gvec_plain_operator(const gvec_word *words, gvec_code code)
 {
     if (code.count != 2)
         return GVEC_YIELD;
 
     const gvec_instruction in = gvec_decode_instruction(words[code.first]);
-    const bool in_slots = in.a >> GVEC_INDEX_BITS >= GVEC_FROM_NARROW_SLOT &&
-                          in.b >> GVEC_INDEX_BITS >= GVEC_FROM_NARROW_SLOT;
+    const uint32_t a = GVEC_FROM_NARROW_SLOT << GVEC_INDEX_BITS;
 
-    return in_slots && (in.a & GVEC_INDEX_MASK) == 0 && (in.b & GVEC_INDEX_MASK) == 1
-               ? in.opcode
-               : (uint32_t)GVEC_YIELD;
+    return in.a == a && (in.b == a + 1 || !in.b) && !in.c ? in.opcode : (uint32_t)GVEC_YIELD;
 }
 
 #define GVEC_PLAIN_OPERATORS(Y)                                                                    \
     Y(ADD, f64, f64)                                                                               \
+    Y(TO_F32, f64, f32)                                                                            \
     Y(ADD, i64, i64)                                                                               \
     Y(ADD, u64, u64)                                                                               \
     Y(EQUAL, i32, i32)                                                                             \

@@ -29,6 +29,18 @@ enum {
     GVEC_TILE = GVEC_LANES * GVEC_ITEMS
 };
 
+/*
+ * A scan has five levels: groups of 8 items, then three of 32 groups of the level below, and then
+ * all. Within a group, each subgroup's values are combined with the last value of the one before
+ * it. So a running sum of numbers that are not negative never falls.
+ */
+enum {
+    GVEC_SCAN_FAN = 32,
+    GVEC_SCAN_ROW = GVEC_ITEMS * GVEC_SCAN_FAN,
+    GVEC_SCAN_TILE = GVEC_SCAN_ROW * GVEC_SCAN_FAN,
+    GVEC_SCAN_GROUP = GVEC_SCAN_TILE * GVEC_SCAN_FAN
+};
+
 typedef enum gvec_walk {
     GVEC_WALK_MAP,
     GVEC_WALK_WHOLE,

@@ -46,11 +46,14 @@
     X(XOR,           k, "",         2, k,   LIGHT, a ^ b) \
     X(SHIFT_LEFT,    k, "",         2, k,   LIGHT, gvec_shift_left_##k(a, b)) \
     X(SHIFT_RIGHT,   k, "",         2, k,   LIGHT, gvec_shift_right_##k(a, b)) \
+    X(POPCOUNT,      k, "",         1, k,   LIGHT, gvec_popcount((gvec_ring_##k)a)) \
+    X(LEADING_ZEROS, k, "",         1, k,   LIGHT, a ? 8 * sizeof a - 1 - gvec_top_bit((gvec_ring_##k)a) : 8 * sizeof a) \
     X(RECIPROCAL,    k, "",         1, k,   HEAVY, gvec_reciprocal_##k(a)) \
     X(DIVIDE_BY,     k, "",         3, k,   SLOW,  gvec_divide_by_##k(a, b, c)) \
     X(REMAINDER_BY,  k, "",         3, k,   SLOW,  gvec_remainder_by_##k(a, b, c))
 
-#define GVEC_FLOAT_OPERATIONS(X, k, f) \
+#define GVEC_FLOAT_OPERATIONS(X, k, f, u) \
+    X(BITS,          k, "",         1, u,   LIGHT, gvec_word_##k(a)) \
     X(SQRT,          k, "sqrt",     1, k,   SLOW,  sqrt##f(a)) \
     X(RSQRT,         k, "rsqrt",    1, k,   HEAVY, 1 / sqrt##f(a)) \
     X(FLOOR,         k, "floor",    1, k,   LIGHT, floor##f(a)) \
@@ -107,15 +110,15 @@
     GVEC_NUMBER_OPERATIONS(X, u32) GVEC_INTEGER_OPERATIONS(X, u32) \
     GVEC_NUMBER_OPERATIONS(X, i64) GVEC_INTEGER_OPERATIONS(X, i64) \
     GVEC_NUMBER_OPERATIONS(X, u64) GVEC_INTEGER_OPERATIONS(X, u64) \
-    GVEC_NUMBER_OPERATIONS(X, f32) GVEC_FLOAT_OPERATIONS(X, f32, f) \
-    GVEC_NUMBER_OPERATIONS(X, f64) GVEC_FLOAT_OPERATIONS(X, f64, ) \
+    GVEC_NUMBER_OPERATIONS(X, f32) GVEC_FLOAT_OPERATIONS(X, f32, f, u32) \
+    GVEC_NUMBER_OPERATIONS(X, f64) GVEC_FLOAT_OPERATIONS(X, f64, , u64) \
     GVEC_RANDOM_OPERATIONS(X)
 
 #define GVEC_NAME_OPERATION(name, ...) GVEC_OP_##name,
 typedef enum gvec_operation {
     GVEC_NUMBER_OPERATIONS(GVEC_NAME_OPERATION, f32)
     GVEC_INTEGER_OPERATIONS(GVEC_NAME_OPERATION, i32)
-    GVEC_FLOAT_OPERATIONS(GVEC_NAME_OPERATION, f32, f)
+    GVEC_FLOAT_OPERATIONS(GVEC_NAME_OPERATION, f32, f, u32)
     GVEC_RANDOM_OPERATIONS(GVEC_NAME_OPERATION)
     GVEC_OPERATION_COUNT
 } gvec_operation;
@@ -124,7 +127,7 @@ typedef enum gvec_operation {
 #define GVEC_NAME_OPCODE(name, k, ...) GVEC_##name##_##k,
 typedef enum gvec_opcode {
     GVEC_LOAD, GVEC_STORE, GVEC_GATHER, GVEC_SCATTER, GVEC_BOUND, GVEC_COORDINATE, GVEC_SELECT,
-    GVEC_REDUCE, GVEC_FINISH, GVEC_CARRY, GVEC_ASSIGN, GVEC_LOOP, GVEC_AGAIN, GVEC_YIELD,
+    GVEC_REDUCE, GVEC_FINISH, GVEC_SEARCH, GVEC_CARRY, GVEC_ASSIGN, GVEC_LOOP, GVEC_AGAIN, GVEC_YIELD,
     GVEC_OPERATIONS(GVEC_NAME_OPCODE)
     GVEC_OPCODE_COUNT
 } gvec_opcode;

@@ -8,8 +8,11 @@
  *   STORE       a                 the same
  *   GATHER      index a           the same, and the index's stride. A negative index gives 0.
  *   SCATTER     index a, value b  as GATHER. target is the opcode that updates, or GVEC_STORE.
+ *                                 It may go on with a table, which table.h describes.
+ *   SEARCH      a                 address, stride, length. b is the kind that it compares in.
  *   BOUND       a, guard b        length, site. Gives a, or -1 if it is unguarded or out of range,
  *                                 which is a fault. c is written as an operand that is a word.
+ *                                 If its type is bool, a is 0 or a bad offset's position, inverted.
  *   COORDINATE                    first value, row stride, column stride
  *   SELECT      a ? b : c
  *   REDUCE      a                 address, then for a whole reduction the first index, else the
@@ -66,6 +69,10 @@ typedef enum gvec_layout {
     GVEC_LAYOUT_ALIGNED   /* stride 1, and each quad aligned to its size, or to 16 bytes */
 } gvec_layout;
 
+enum {
+    GVEC_HAS_TABLE = 2
+};
+
 typedef struct gvec_instruction {
     uint32_t opcode;
     uint32_t a;
@@ -74,7 +81,8 @@ typedef struct gvec_instruction {
     uint32_t target;
     uint32_t type; /* a gvec_storage, or a gvec_reduction */
     /* A gvec_layout for LOAD, STORE and COORDINATE. Otherwise 1 says that REDUCE rounds its results
-     * to f32, or that the value of a SELECT, SCATTER or YIELD has 64 bits. */
+     * to f32, or that the value of a SELECT, SCATTER or YIELD has 64 bits. A SCATTER with a table
+     * adds GVEC_HAS_TABLE. */
     uint32_t layout;
 } gvec_instruction;
 
@@ -229,7 +237,8 @@ typedef enum gvec_loop_way {
 typedef enum gvec_segments {
     GVEC_SEGMENTS_ONE,
     GVEC_SEGMENTS_BY_KEY,
-    GVEC_SEGMENTS_BY_OFFSET
+    GVEC_SEGMENTS_BY_OFFSET,
+    GVEC_SEGMENTS_BY_PERIOD /* for a scan along rows */
 } gvec_segments;
 
 enum {
@@ -237,7 +246,12 @@ enum {
     GVEC_YIELD_KEY
 };
 
-/* A fold pass. An operator is scalar code: a and b are in slots 0 and 1, and no code gives a. */
+/*
+ * A fold pass. An operator is scalar code: a and b are in slots 0 and 1, and no code gives a.
+ *
+ * A scan has the same header, and writes a value for each item. So does a select, whose keys say
+ * which values to keep.
+ */
 enum {
     GVEC_FOLD_INPUT = GVEC_PASS_HEADER_WORDS, /* code that yields the values and keys */
     GVEC_FOLD_COMBINE,
@@ -253,8 +267,9 @@ enum {
     GVEC_FOLD_LINES,
     GVEC_FOLD_LINE_STRIDE, /* of the values that it writes */
     GVEC_FOLD_NEUTRAL,     /* by offset, what combines with any value to give that value */
-    GVEC_FOLD_EMPTY,       /* the fold of no items */
-    GVEC_FOLD_VALUES,      /* each of these three is an address and a stride */
+    GVEC_FOLD_PERIOD,
+    GVEC_FOLD_EMPTY,  /* the fold of no items */
+    GVEC_FOLD_VALUES, /* each of these three is an address and a stride */
     GVEC_FOLD_KEYS = GVEC_FOLD_VALUES + 2,
     GVEC_FOLD_OFFSETS = GVEC_FOLD_KEYS + 2,
     GVEC_FOLD_WORDS = GVEC_FOLD_OFFSETS + 2
@@ -274,19 +289,23 @@ typedef struct gvec_fold_form {
     uint32_t key_size;
     uint32_t offset_size;
     uint32_t lines;
+    bool exclusive; /* a scan leaves each item out of its own result */
+    bool counted;   /* a select's count is there already, and if that is too many it stores none */
 } gvec_fold_form;
 
 GVEC_INLINE gvec_word gvec_encode_fold_form(gvec_fold_form form)
 {
-    return form.segments | form.lines << 4 | form.value_size << 8 | form.key_size << 16 |
+    return form.segments | form.lines << 4 | (uint32_t)form.exclusive << 6 |
+           (uint32_t)form.counted << 7 | form.value_size << 8 | form.key_size << 16 |
            form.offset_size << 24;
 }
 
 GVEC_INLINE gvec_fold_form gvec_decode_fold_form(gvec_word word)
 {
     const uint32_t bits = (uint32_t)word;
-    const gvec_fold_form form = {bits & 15, bits >> 8 & 255, bits >> 16 & 255, bits >> 24,
-                                 bits >> 4 & 15};
+    const gvec_fold_form form = {bits & 15,           bits >> 8 & 255, bits >> 16 & 255,
+                                 bits >> 24,          bits >> 4 & 3,   (bits >> 6 & 1) != 0,
+                                 (bits >> 7 & 1) != 0};
 
     return form;
 }

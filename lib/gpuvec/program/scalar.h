@@ -182,6 +182,15 @@ GVEC_INLINE uint32_t gvec_top_bit(uint64_t a)
 #endif
 }
 
+GVEC_INLINE uint32_t gvec_popcount(uint64_t a)
+{
+#ifdef __CUDA_ARCH__
+    return __popcll(a);
+#else
+    return (uint32_t)__builtin_popcountll(a);
+#endif
+}
+
 /* The first digits of the binary fraction a / b, which is below 1. */
 GVEC_INLINE uint64_t gvec_fraction(uint64_t a, uint64_t b, uint32_t digits)
 {

@@ -6,7 +6,8 @@
 #include "element.h"
 
 /* Y(operation, kind) for each update that a scatter can make. */
-#define GVEC_ARITHMETIC_UPDATES(Y, k) Y(ADD, k) Y(SUBTRACT, k) Y(MULTIPLY, k) Y(DIVIDE, k)
+#define GVEC_ARITHMETIC_UPDATES(Y, k)                                                              \
+    Y(ADD, k) Y(SUBTRACT, k) Y(MULTIPLY, k) Y(DIVIDE, k) Y(MIN, k) Y(MAX, k)
 #define GVEC_INTEGER_UPDATES(Y, k) GVEC_ARITHMETIC_UPDATES(Y, k) Y(AND, k) Y(OR, k) Y(XOR, k)
 
 /* gvec_from_K and gvec_into_K convert between an element and the kind that its update works in. */

@@ -17,7 +17,10 @@ typedef enum gvec_pass_kind {
     GVEC_PASS_MAP,
     GVEC_PASS_FOLD,     /* whole, or by key */
     GVEC_PASS_SEGMENTS, /* a fold by offset */
-    GVEC_PASS_LOOP,     /* it has no instructions, and its body follows it in the same array */
+    GVEC_PASS_SCAN,
+    GVEC_PASS_SELECT,
+    GVEC_PASS_SORT,
+    GVEC_PASS_LOOP, /* it has no instructions, and its body follows it in the same array */
     GVEC_PASS_KINDS
 } gvec_pass_kind;
 
@@ -25,8 +28,9 @@ typedef struct gvec_pass {
     gvec_pass_kind kind;
     uint32_t piece_count;
     uint32_t slot_rows;
-    uint32_t data_words; /* those before the instructions */
-    uint32_t word_count; /* up to the last instruction; the frame's words follow */
+    uint32_t table_bytes; /* of its scatters, for each worker */
+    uint32_t data_words;  /* those before the instructions */
+    uint32_t word_count;  /* up to the last instruction; the frame's words follow */
     gvec_frame frame;
     gvec_word *words;
     uint64_t work;       /* elements times instructions */
@@ -47,7 +51,7 @@ static inline size_t gvec_pass_span(const gvec_pass *pass)
 /* Whether it has a fold's header. */
 static inline bool gvec_pass_folds(const gvec_pass *pass)
 {
-    return pass->kind == GVEC_PASS_FOLD || pass->kind == GVEC_PASS_SEGMENTS;
+    return pass->kind >= GVEC_PASS_FOLD && pass->kind <= GVEC_PASS_SELECT;
 }
 
 /* Whether it can be part of a loop that is compiled whole. */
@@ -82,9 +86,6 @@ typedef struct gvec_executor {
     gpuvec_status (*run)(gpuvec_context *ctx, const gvec_pass *pass, void *module);
 } gvec_executor;
 
-struct gvec_scan_job;
-struct gvec_select_job;
-
 typedef struct gvec_backend {
     gpuvec_backend id;
     /* Fills in the description, device, stream, mailbox and control. close follows, come what may.
@@ -118,16 +119,6 @@ typedef struct gvec_backend {
     gpuvec_status (*order_streams)(gpuvec_context *ctx, void *earlier, void *later);
 
     gvec_executor executors[GVEC_PASS_KINDS];
-
-    /* algorithms.h has the jobs. Lengths are never 0, and pointers are to back-end memory. */
-    gpuvec_status (*select_work_bytes)(gpuvec_context *ctx, size_t length, size_t element_size,
-                                       size_t *bytes);
-    /* Stores the number of values to keep. */
-    gpuvec_status (*select_count)(gpuvec_context *ctx, const struct gvec_select_job *job);
-    /* Stores that number, and the values. If they do not fit, which the caller rules out on the
-     * CPU, it reports a fault and leaves out as it was. */
-    gpuvec_status (*select)(gpuvec_context *ctx, const struct gvec_select_job *job);
-    gpuvec_status (*scan)(gpuvec_context *ctx, const struct gvec_scan_job *job);
 
     /* NULL in a back end that compiles nothing. load gives NULL and a cause if it fails. */
     void *(*load)(gpuvec_context *ctx, const void *code, const char **cause);

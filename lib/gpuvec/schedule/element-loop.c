@@ -120,7 +120,7 @@ static bool reads_only_own_elements(const draft *loop)
 
         for (size_t j = 0; j < count; j++)
             if (nodes[j]->is.region &&
-                (nodes[j]->is.form != GVEC_NODE_LOAD ||
+                (nodes[j]->is.form == GVEC_NODE_FINISH ||
                  meets_other_elements(loop, nodes[j], loop->entries[i].space)))
                 return false;
     }

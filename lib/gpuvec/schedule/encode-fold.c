@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A fold step: a segmented reduction, with its operators. */
+/* A step with a fold's header: a segmented reduction, a scan or a select, with its operators. */
 #include "encode-fold.h"
 
 #include "encode.h"
@@ -37,6 +37,8 @@ void gvec_encode_fold(gvec_scheduler *scheduler, gvec_launch *launch)
     const gvec_fold *fold = launch->fold;
     const gvec_actions actions = gvec_linearise(out->scheduler, launch->pieces);
     gvec_fold_form form = {.segments = fold->segments,
+                           .exclusive = fold->exclusive,
+                           .counted = fold->counted,
                            .lines = fold->lines >= FEWEST_LINES_ACROSS ? GVEC_LINES_ACROSS
                                     : fold->lines > 1                  ? GVEC_LINES_APART
                                                                        : GVEC_LINES_ONE};
@@ -44,7 +46,8 @@ void gvec_encode_fold(gvec_scheduler *scheduler, gvec_launch *launch)
     out->data_count = GVEC_FOLD_WORDS;
     out->inner = GVEC_LAST_AXIS;
     gvec_encode_actions(out, GVEC_FOLD_INPUT, actions,
-                        (gvec_code){.flat = fold->lines <= 1, .striped = fold->offsets != NULL},
+                        (gvec_code){.flat = fold->lines <= 1,
+                                    .striped = fold->offsets || fold->kind == GVEC_PASS_SELECT},
                         false);
     encode_operator(out, GVEC_FOLD_COMBINE, fold->combine);
     encode_operator(out, GVEC_FOLD_EQUAL, fold->equal);
@@ -54,6 +57,8 @@ void gvec_encode_fold(gvec_scheduler *scheduler, gvec_launch *launch)
     form.key_size = encode_array(out, GVEC_FOLD_KEYS, fold->keys_out);
     form.offset_size = encode_array(out, GVEC_FOLD_OFFSETS, fold->offsets);
     encode_array(out, GVEC_FOLD_COUNT, fold->count);
+    if (fold->counted)
+        fold->count->is.region->notes->needed = true;
     if (fold->offsets) {
         fold->offsets->is.region->notes->needed = true;
         out->data[GVEC_FOLD_LINE_STRIDE] =
@@ -61,6 +66,7 @@ void gvec_encode_fold(gvec_scheduler *scheduler, gvec_launch *launch)
     }
     out->data[GVEC_FOLD_LINES] = (gvec_word)gvec_max_i64(fold->lines, 1);
     out->data[GVEC_FOLD_NEUTRAL] = fold->neutral;
+    out->data[GVEC_FOLD_PERIOD] = (gvec_word)fold->period;
     out->data[GVEC_FOLD_EMPTY] = fold->empty;
     out->data[GVEC_FOLD_FORM] = gvec_encode_fold_form(form);
     out->data[GVEC_FOLD_ITEMS] = (gvec_word)fold->items;

@@ -2,6 +2,7 @@
 /* Gives values their slots, and writes a launch out in the format of program/program.h. */
 #include "encode.h"
 
+#include "encode-table.h"
 #include "gpuvec/program/bends.h"
 
 #define MOST_BYTES (INT64_C(1) << 56)
@@ -106,6 +107,15 @@ static void add_record(gvec_encoder *out, const gvec_action *action, gvec_instru
         gvec_set_address(out, in->c, key->region, 0, false, key->region->bytes);
         return;
     }
+    if (key->form == GVEC_NODE_SEARCH) {
+        in->b = key->operands[0]->is.kind;
+        in->c = add_word(out, 0);
+        add_pair(out, (gvec_word)key->search.stride, (gvec_word)key->search.length);
+        gvec_set_address(out, in->c, key->region, key->search.offset, false,
+                         gvec_min_i64(key->search.length, MOST_BYTES / 8) *
+                             gvec_storage_size(key->type));
+        return;
+    }
     in->c = add_word(out, (gvec_word)key->access.offset);
     if (key->region)
         gvec_set_address(
@@ -120,6 +130,18 @@ static void add_record(gvec_encoder *out, const gvec_action *action, gvec_instru
     else
         add_pair(out, (gvec_word)key->access.stride[GVEC_LAST_AXIS - 1],
                  (gvec_word)key->access.stride[GVEC_LAST_AXIS]);
+}
+
+/* Goes on with a scatter's record. */
+static void add_table(gvec_encoder *out, const gvec_effect *scatter, gvec_instruction *in)
+{
+    gvec_table table;
+
+    if (!gvec_plan_table(out->scheduler, out->launch, scatter, out->space, &table))
+        return;
+    add_blank(out, (gvec_blank){.word = add_word(out, 0), .region = scatter->place->is.region});
+    add_pair(out, gvec_encode_table(table), gvec_neutral_update(scatter->detail));
+    in->layout |= GVEC_HAS_TABLE;
 }
 
 static bool commutes(const gvec_action *action)
@@ -229,6 +251,8 @@ static uint32_t opcode_of(const gvec_action *action)
         return GVEC_BOUND;
     case GVEC_NODE_FINISH:
         return GVEC_FINISH;
+    case GVEC_NODE_SEARCH:
+        return GVEC_SEARCH;
     default:
         return action->node->is.opcode;
     }
@@ -250,6 +274,8 @@ static void encode_action(gvec_encoder *out, gvec_action *action)
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an action is an effect or a node */
         in.layout =
             gvec_kind_is_wide((action->effect ? action->effect->value : action->node)->is.kind);
+    if (action->effect && in.opcode == GVEC_SCATTER)
+        add_table(out, action->effect, &in);
     if (action->node && in.opcode == GVEC_FINISH)
         in.type = (uint32_t)action->node->is.finish.how;
     if (action->effect && in.opcode == GVEC_REDUCE) {

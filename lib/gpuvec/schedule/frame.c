@@ -8,7 +8,7 @@ static bool needs_tiles(const gvec_pass *pass)
         const uint32_t opcode = gvec_decode_instruction(pass->words[at]).opcode;
 
         if (opcode == GVEC_GATHER || opcode == GVEC_SCATTER || opcode == GVEC_BOUND ||
-            opcode == GVEC_FINISH)
+            opcode == GVEC_FINISH || opcode == GVEC_SEARCH)
             return true;
     }
     return pass->words[GVEC_MAP_EPILOGUE] != 0;
@@ -38,7 +38,7 @@ static void frame_as_items(gvec_pass *pass)
     for (uint32_t piece = 0; piece < pass->piece_count; piece++)
         if (gvec_piece_code(pass->words, piece).walk != GVEC_WALK_MAP)
             return;
-    if (blocks && blocks <= INT32_MAX / GVEC_ITEMS)
+    if (blocks && !pass->table_bytes && blocks <= INT32_MAX / GVEC_ITEMS)
         pass->frame = (gvec_frame){.kind = GVEC_FRAME_ITEMS,
                                    .threads = GVEC_LANES,
                                    .blocks = (uint32_t)blocks * GVEC_ITEMS};

@@ -71,11 +71,15 @@ static inline const gvec_piece *gvec_leader_of(const gvec_piece *piece)
 
 /* Operators are graphs of parameters. NULL leaves out an output, or a conversion. */
 typedef struct gvec_fold {
+    gvec_pass_kind kind; /* any that has a fold's header, or a sort */
     gvec_segments segments;
     int64_t items;
     int64_t capacity;
     int64_t lines; /* by offset, value and values_out have a row for each; otherwise 0 */
+    int64_t period;
     gvec_word neutral, empty;
+    bool exclusive, counted; /* as gvec_fold_form has them */
+    const gvec_key *sort;    /* its pending node's */
     gvec_node *value;
     gvec_node *key;
     gvec_node *combine;

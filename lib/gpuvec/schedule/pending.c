@@ -2,13 +2,19 @@
 /* Turns reductions, folds and copies into effects, and their results into loads. */
 #include "pending.h"
 
+#include "fold.h"
 #include "gpuvec/graph/access.h"
 #include "gpuvec/graph/remap.h"
+#include "gpuvec/graph/walk.h"
 #include "gpuvec/runtime/types.h"
 #include "loop.h"
 #include "place.h"
 #include "split.h"
 #include "store.h"
+
+enum {
+    MOST_FINISHING_WORDS = 24
+};
 
 static gvec_node *restrided(gvec_scheduler *scheduler, const gvec_node *load, int64_t bytes,
                             int64_t rows, int64_t columns)
@@ -111,60 +117,12 @@ static void reduce_lines(gvec_scheduler *scheduler, const gvec_key *pending, gve
     }
 }
 
-static gvec_node *settle_input(gvec_scheduler *scheduler, const gvec_fold *fold, gvec_node *node)
-{
-    const gvec_node *outputs[] = {fold->values_out, fold->keys_out};
-
-    if (fold->items == 0)
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a fold always has a value */
-        return gvec_integer(scheduler->graph, node->is.kind, 0);
-    node = gvec_settle(scheduler, node, GVEC_VECTOR(fold->items),
-                       fold->key ? GVEC_PAIR_WORDS : GVEC_ROOT_WORDS);
-    for (size_t i = 0; i < 2; i++)
-        if (outputs[i] && gvec_reads_region(scheduler, node, outputs[i]->is.region))
-            node = gvec_spill(scheduler, node, GVEC_VECTOR(fold->items));
-    return node;
-}
-
-void gvec_schedule_fold(gvec_scheduler *scheduler, gvec_fold fold)
-{
-    fold.value = settle_input(scheduler, &fold, fold.value);
-    if (fold.key)
-        fold.key = settle_input(scheduler, &fold, fold.key);
-    gvec_place_fold(scheduler, &fold);
-}
-
-static void sum_segments(gvec_scheduler *scheduler, const gvec_key *pending, gvec_node *place)
-{
-    gvec_node *a = gvec_parameter(scheduler->graph, pending->kind, 0);
-    gvec_node *offsets = gvec_schedule_reductions(scheduler, pending->operands[1]);
-
-    if (!gvec_is_straight(offsets) || offsets->is.type != pending->type ||
-        offsets->is.region == place->is.region)
-        offsets = gvec_store_to_scratch(scheduler, offsets, pending->type,
-                                        GVEC_VECTOR(pending->segsum.segments + 1));
-    gvec_schedule_fold(
-        scheduler,
-        (gvec_fold){.segments = GVEC_SEGMENTS_BY_OFFSET,
-                    .items = pending->segsum.items,
-                    .capacity = pending->segsum.segments,
-                    .lines = 1,
-                    .neutral = pending->kind == GVEC_KIND_f64 ? GVEC_SIGN_BIT : 0,
-                    .value = pending->operands[0],
-                    .combine = gvec_binary(scheduler->graph, GVEC_OP_ADD, a,
-                                           gvec_parameter(scheduler->graph, pending->kind, 1)),
-                    .convert_value = gvec_cast(scheduler->graph, a, place->is.kind),
-                    .values_out = place,
-                    .offsets = offsets,
-                    .site = pending->site});
-}
-
 static void reduce_to(gvec_scheduler *scheduler, const gvec_key *pending, gvec_node *place)
 {
-    if (pending->form == GVEC_NODE_SEGSUM)
-        sum_segments(scheduler, pending, place);
-    else if (pending->form == GVEC_NODE_COPY)
+    if (pending->form == GVEC_NODE_COPY)
         gvec_store(scheduler, place, gvec_result_shape(pending), pending->operands[0]);
+    else if (pending->form != GVEC_NODE_REDUCTION)
+        gvec_fold_to(scheduler, pending, place, NULL);
     else if (pending->reduction.walk == GVEC_WALK_WHOLE)
         reduce_whole(scheduler, pending, place);
     else
@@ -178,9 +136,12 @@ static __attribute__((noinline)) gvec_region *schedule_once(gvec_scheduler *sche
     gvec_node_notes *notes = gvec_notes_on(scheduler, pending);
 
     if (!notes->scheduled) {
-        notes->scheduled = gvec_scratch_for(
-            scheduler, pending->is.form == GVEC_NODE_COPY ? "scratch" : "a reduction's result",
-            type, gvec_result_shape(&pending->is));
+        notes->scheduled = gvec_scratch_for(scheduler,
+                                            pending->is.form == GVEC_NODE_REDUCTION ||
+                                                    pending->is.form == GVEC_NODE_SEGMENTS
+                                                ? "a reduction's result"
+                                                : "scratch",
+                                            type, gvec_result_shape(&pending->is));
         gvec_note_scheduled(scheduler, pending);
         reduce_to(scheduler, &pending->is, notes->scheduled);
     }
@@ -197,7 +158,7 @@ gvec_node *gvec_schedule_reductions(gvec_scheduler *scheduler, gvec_node *node)
 
     gvec_key key = node->is;
 
-    if (key.form == GVEC_NODE_LOAD && key.operands[1]) {
+    if ((key.form == GVEC_NODE_LOAD || key.form == GVEC_NODE_SEARCH) && key.operands[1]) {
         key.region = schedule_once(scheduler, key.operands[1], key.type);
         key.operands[1] = NULL;
     }
@@ -208,25 +169,79 @@ gvec_node *gvec_schedule_reductions(gvec_scheduler *scheduler, gvec_node *node)
     return node->notes->scheduled;
 }
 
+/* The value as an operator of *source, its one node that is neither on the host nor an operation.
+ * NULL if it has another. */
+static gvec_node *as_operator(gvec_graph *graph, gvec_node *value, gvec_node **source,
+                              uint32_t walk)
+{
+    gvec_key key = value->is;
+
+    if (value->flags & GVEC_ON_HOST)
+        return value;
+    if (key.form != GVEC_NODE_APPLY) {
+        if (*source && *source != value)
+            return NULL;
+        *source = value;
+        return gvec_parameter(graph, key.kind, 0);
+    }
+    if (gvec_visit(graph, value, walk))
+        return value->image;
+    for (size_t i = 0; i < 3 && key.operands[i]; i++)
+        if (!(key.operands[i] = as_operator(graph, key.operands[i], source, walk)))
+            return NULL;
+    value->walk = walk;
+    return value->image = gvec_intern(graph, &key);
+}
+
+/* Whether the pending node's pass can apply the operator to each result that it writes. */
+static bool can_finish(const gvec_key *pending, const gvec_node *finish, const gvec_node *place)
+{
+    const bool is_plain = finish->is.form == GVEC_NODE_PARAMETER;
+    const bool is_unary = !is_plain && finish->is.operands[0]->is.form == GVEC_NODE_PARAMETER;
+
+    switch (pending->form) {
+    case GVEC_NODE_REDUCTION:
+        return is_plain || (is_unary && finish->is.opcode == GVEC_TO_F32_f64);
+    case GVEC_NODE_SORT:
+        return place->is.access.stride[GVEC_LAST_AXIS] == 1 &&
+               gvec_storage_size(place->is.type) >= 4 &&
+               (is_plain ||
+                (is_unary && pending->sort.gives_positions && gvec_keeps_low_bits(finish)));
+    default:
+        return pending->form != GVEC_NODE_COPY;
+    }
+}
+
 bool gvec_reduce_in_place(gvec_scheduler *scheduler, gvec_node *place, gvec_shape shape,
                           gvec_node *value)
 {
-    const bool rounds = value->is.form == GVEC_NODE_APPLY && value->is.opcode == GVEC_TO_F32_f64;
-    const gvec_key *result = rounds ? &value->is.operands[0]->is : &value->is;
-    gvec_node *pending = result->form == GVEC_NODE_LOAD ? result->operands[1] : NULL;
+    gvec_graph *graph = scheduler->graph;
+    gvec_node *result = NULL;
+
+    if (!(value->flags & GVEC_HAS_REDUCTION) || gvec_elements(shape) < 2 ||
+        gvec_takes_more_than(graph, value, GVEC_SCALAR, MOST_FINISHING_WORDS))
+        return false;
+
+    gvec_node *finish = as_operator(graph, value, &result, gvec_start_walk(graph));
+    gvec_node *pending = finish && gvec_is_affine(result) ? result->is.operands[1] : NULL;
     const gvec_access packed = gvec_packed_access(shape);
 
-    if (!pending || pending->is.form == GVEC_NODE_COPY ||
-        gvec_notes_on(scheduler, pending)->scheduled || result->operands[0] ||
-        !gvec_same_access(&result->access, &packed) || gvec_elements(shape) < 2 ||
+    if (!pending || gvec_notes_on(scheduler, pending)->scheduled ||
+        !gvec_same_access(&result->is.access, &packed) ||
         gvec_elements(gvec_result_shape(&pending->is)) != gvec_elements(shape))
         return false;
-    place = gvec_reshape(scheduler->graph, place, shape, gvec_result_shape(&pending->is));
-    if (!gvec_is_straight(place))
+    place = gvec_reshape(graph, place, shape, gvec_result_shape(&pending->is));
+    if (!gvec_is_straight(place) || !can_finish(&pending->is, finish, place))
         return false;
-    if (gvec_reads_region(scheduler, gvec_schedule_reductions(scheduler, pending->is.operands[0]),
-                          place->is.region))
+
+    gvec_node *input = gvec_schedule_reductions(scheduler, pending->is.operands[0]);
+
+    if (pending->is.form == GVEC_NODE_SCAN ? gvec_reads_elsewhere(scheduler, input, place)
+                                           : gvec_reads_region(scheduler, input, place->is.region))
         return false;
-    reduce_to(scheduler, &pending->is, place);
+    if (pending->is.form == GVEC_NODE_REDUCTION)
+        reduce_to(scheduler, &pending->is, place);
+    else
+        gvec_fold_to(scheduler, &pending->is, place, finish);
     return true;
 }

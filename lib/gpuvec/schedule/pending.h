@@ -6,10 +6,9 @@
 #include "scheduler.h"
 
 gvec_node *gvec_schedule_reductions(gvec_scheduler *scheduler, gvec_node *node);
-/* If the value is just a row, column or segment reduction, has that write straight to the place. */
+/* If the value is just a pending node's result, or little more, has that write straight to the
+ * place. */
 bool gvec_reduce_in_place(gvec_scheduler *scheduler, gvec_node *place, gvec_shape shape,
                           gvec_node *value);
-/* Settles the fold's inputs, keeps them safe from its outputs, and places it. */
-void gvec_schedule_fold(gvec_scheduler *scheduler, gvec_fold fold);
 
 #endif

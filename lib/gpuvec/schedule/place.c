@@ -8,6 +8,7 @@
 #include "gpuvec/graph/remap.h"
 #include "gpuvec/graph/verify.h"
 #include "gpuvec/graph/walk.h"
+#include "gpuvec/program/table.h"
 #include "hazard.h"
 
 /* This keeps planning linear. Past it the scheduler fuses less, and stays right. */
@@ -64,7 +65,7 @@ static bool take_room(gvec_scheduler *scheduler, const candidate *pending, gvec_
                       gvec_piece *piece, bool claim)
 {
     static const uint32_t effect_words[] = {[GVEC_EFFECT_STORE] = 4,
-                                            [GVEC_EFFECT_SCATTER] = 5,
+                                            [GVEC_EFFECT_SCATTER] = 5 + GVEC_TABLE_WORDS,
                                             [GVEC_EFFECT_CHECK] = 0,
                                             [GVEC_EFFECT_REDUCE] = 4,
                                             [GVEC_EFFECT_LOOP] = 0};
@@ -416,6 +417,11 @@ void gvec_place_last(gvec_scheduler *scheduler, gvec_effect effect)
 
 static void place_fold(gvec_scheduler *scheduler, gvec_fold *fold)
 {
+    static const char *const names[GVEC_PASS_KINDS] = {[GVEC_PASS_FOLD] = "a segmented fold",
+                                                       [GVEC_PASS_SEGMENTS] = "a segmented fold",
+                                                       [GVEC_PASS_SCAN] = "a scan",
+                                                       [GVEC_PASS_SELECT] = "a select",
+                                                       [GVEC_PASS_SORT] = "a sort"};
     const int64_t lines = gvec_max_i64(fold->lines, 1);
     const int64_t items = gvec_max_i64(fold->items, 1);
     const int64_t outputs = gvec_max_i64(
@@ -448,11 +454,10 @@ static void place_fold(gvec_scheduler *scheduler, gvec_fold *fold)
         }
     }
 
-    gvec_launch *launch = add_launch(scheduler, earliest, "a segmented fold");
+    gvec_launch *launch = add_launch(scheduler, earliest, names[fold->kind]);
     gvec_piece *piece = add_piece(scheduler, &launch->pieces, GVEC_MATRIX(lines, fold->items));
 
-    launch->pass.kind =
-        fold->segments == GVEC_SEGMENTS_BY_OFFSET ? GVEC_PASS_SEGMENTS : GVEC_PASS_FOLD;
+    launch->pass.kind = fold->kind;
     launch->fold = fold;
     append_effect(
         scheduler, piece,

@@ -28,6 +28,18 @@ bool gvec_reads_region(gvec_scheduler *scheduler, gvec_node *node, const gvec_re
     return false;
 }
 
+bool gvec_reads_elsewhere(gvec_scheduler *scheduler, gvec_node *node, const gvec_node *place)
+{
+    size_t count;
+    gvec_node **nodes = list_argument_reads(scheduler, node, place->is.region, &count);
+
+    for (size_t i = 0; i < count; i++)
+        if (nodes[i]->is.region == place->is.region &&
+            (node->flags & GVEC_HAS_CONCAT || !gvec_same_place(nodes[i], place)))
+            return true;
+    return false;
+}
+
 /* A load in the part of what the statement stores, other than of the element that it stores. */
 static gvec_node *find_hazard(gvec_scheduler *scheduler, const gvec_part *part,
                               const gvec_node *own_place, const gvec_node *place, gvec_shape space)

@@ -12,5 +12,7 @@ void gvec_scatter(gvec_scheduler *scheduler, gvec_node *place, gvec_shape shape,
 gvec_node *gvec_store_to_scratch(gvec_scheduler *scheduler, gvec_node *value, gpuvec_type type,
                                  gvec_shape shape);
 bool gvec_reads_region(gvec_scheduler *scheduler, gvec_node *node, const gvec_region *region);
+/* Whether it reads the place's region other than at that place. */
+bool gvec_reads_elsewhere(gvec_scheduler *scheduler, gvec_node *node, const gvec_node *place);
 
 #endif

@@ -36,7 +36,7 @@ static void refuse_in_operator(gvec_parser *parser, uint32_t position, const cha
                           "an operator works on two elements, a and b, and cannot use %s", what);
 }
 
-/* Reads `axis=` or `fill=`, and notes that the call's next operand is its value. */
+/* Reads `axis=`, `fill=` or `descending=`, and notes that the call's next operand is its value. */
 static bool accept_keyword(gvec_parser *parser, gvec_term *call)
 {
     const gvec_token word = parser->token;
@@ -46,15 +46,16 @@ static bool accept_keyword(gvec_parser *parser, gvec_term *call)
 
     const bool is_axis =
         gvec_sees(parser, "axis") && gvec_takes_axis(call->function, call->positional);
-    const bool is_fill = gvec_sees(parser, "fill") && call->function->id == GVEC_FN_SHIFT;
-    uint32_t *operand = is_axis ? &call->axis_at : &call->fill_at;
+    const bool is_option = (gvec_sees(parser, "fill") && call->function->id == GVEC_FN_SHIFT) ||
+                           (gvec_sees(parser, "descending") && call->function->id == GVEC_FN_SORT);
+    uint32_t *operand = is_axis ? &call->axis_at : &call->option_at;
     const char *text = parser->formula->text + word.position;
     const int shown = (int)gvec_min_u32(word.length, LONGEST_QUOTED);
 
     if (call->positional == 0)
         gvec_syntax_error(parser, GPUVEC_ERROR_FORMULA, word.position,
                           "%.*s= comes after the other arguments", shown, text);
-    if (!is_axis && !is_fill)
+    if (!is_axis && !is_option)
         gvec_syntax_error(
             parser, GPUVEC_ERROR_FORMULA, word.position,
             "%s%s takes no %.*s=", call->function->name,
@@ -104,7 +105,9 @@ static gvec_term *parse_call(gvec_parser *parser, gvec_token name)
     if (!gvec_sees(parser, ")")) {
         do {
             if (!accept_keyword(parser, draft) && draft->positional++ < draft->count)
-                gvec_refuse_token(parser, "axis= or fill=, since those come last");
+                gvec_refuse_token(parser, draft->function->id == GVEC_FN_SORT
+                                              ? "')', since descending= comes last"
+                                              : "axis= or fill=, since those come last");
 
             gvec_term *operand = gvec_parse_expression(parser);
 
@@ -134,7 +137,7 @@ static gvec_term *parse_call(gvec_parser *parser, gvec_token name)
     term->function = function;
     term->positional = count;
     term->axis_at = draft->axis_at;
-    term->fill_at = draft->fill_at;
+    term->option_at = draft->option_at;
     return gvec_note_checks(parser->formula, term);
 }
 

@@ -38,7 +38,9 @@ typedef enum gvec_operator {
     GVEC_AND_THEN,
     GVEC_OR_ELSE,
     GVEC_NOT,
-    GVEC_COMPLEMENT
+    GVEC_COMPLEMENT,
+    GVEC_LEAST, /* these two only update, as min= and max= */
+    GVEC_GREATEST
 } gvec_operator;
 
 typedef enum gvec_term_form {
@@ -79,7 +81,7 @@ typedef struct gvec_term {
     uint32_t subscripts; /* two bits for each one's gvec_subscript */
     uint32_t positional; /* how many of a call's operands have no keyword */
     uint32_t axis_at;    /* the operands that have, or 0 */
-    uint32_t fill_at;
+    uint32_t option_at;  /* fill= or descending= */
     bool bracketed;
     bool is_target; /* it names a place to store to, so no copy can stand for it */
 } gvec_term;

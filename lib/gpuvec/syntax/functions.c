@@ -37,7 +37,18 @@ const gvec_function gvec_functions[] = {
     {"colsum", GVEC_FN_COLUMNS, GVEC_REDUCER_SUM, 1, 1},
     {"colmin", GVEC_FN_COLUMNS, GVEC_REDUCER_MIN, 1, 1},
     {"colmax", GVEC_FN_COLUMNS, GVEC_REDUCER_MAX, 1, 1},
-    {"segsum", GVEC_FN_SEGSUM, 0, 2, 2},
+    {"segsum", GVEC_FN_SEGMENTS, GVEC_REDUCER_SUM, 2, 2},
+    {"segmin", GVEC_FN_SEGMENTS, GVEC_REDUCER_MIN, 2, 2},
+    {"segmax", GVEC_FN_SEGMENTS, GVEC_REDUCER_MAX, 2, 2},
+    {"segment", GVEC_FN_SEGMENT, 0, 2, 2},
+
+    {"cumsum", GVEC_FN_SCAN, GVEC_REDUCER_SUM, 1, 1},
+    {"cumprod", GVEC_FN_SCAN, GVEC_REDUCER_PROD, 1, 1},
+    {"cummin", GVEC_FN_SCAN, GVEC_REDUCER_MIN, 1, 1},
+    {"cummax", GVEC_FN_SCAN, GVEC_REDUCER_MAX, 1, 1},
+    {"sort", GVEC_FN_SORT, false, 1, 1},
+    {"argsort", GVEC_FN_SORT, true, 1, 1},
+    {"search", GVEC_FN_SEARCH, 0, 2, 2},
 
     {"len", GVEC_FN_LEN, 0, 1, 1},
     {"iota", GVEC_FN_IOTA, 0, 1, 1},
@@ -54,13 +65,17 @@ const gvec_function gvec_functions[] = {
 
     GVEC_TYPES(CAST)
 
-    {"clamp", GVEC_FN_CLAMP, 0, 3, 3},
+    {"clamp", GVEC_FN_CLAMP, GVEC_REDUCER_MAX, 3, 3},
+    {"mod", GVEC_FN_MOD, 0, 2, 2},
+    {"bits", GVEC_FN_BITS, 0, 1, 1},
+    {"popcount", GVEC_FN_BIT_COUNT, GVEC_OP_POPCOUNT, 1, 1},
+    {"clz", GVEC_FN_BIT_COUNT, GVEC_OP_LEADING_ZEROS, 1, 1},
     {"fabs", GVEC_FN_ON_FLOATS, GVEC_OP_ABS, 1, 1},
     {"fmod", GVEC_FN_ON_FLOATS, GVEC_OP_REMAINDER, 2, 2},
     {"nearbyint", GVEC_FN_ON_FLOATS, GVEC_OP_RINT, 1, 1},
     GVEC_NUMBER_OPERATIONS(ON_NUMBERS, f64)
     GVEC_INTEGER_OPERATIONS(ON_NUMBERS, i64)
-    GVEC_FLOAT_OPERATIONS(ON_FLOATS, f64, )
+    GVEC_FLOAT_OPERATIONS(ON_FLOATS, f64, , u64)
     GVEC_RANDOM_OPERATIONS(RANDOM)
 };
 /* clang-format on */
@@ -76,12 +91,12 @@ bool gvec_takes_axis(const gvec_function *function, uint32_t operands)
     case GVEC_FN_INDEX:
     case GVEC_FN_ROLL:
     case GVEC_FN_SHIFT:
+    case GVEC_FN_SCAN:
         return true;
     case GVEC_FN_ROWS:
     case GVEC_FN_COLUMNS:
-    case GVEC_FN_SEGSUM:
         return false;
     default:
-        return function->id >= GVEC_FN_WHOLE;
+        return function->id >= GVEC_FN_WHOLE && function->id < GVEC_FN_SEGMENTS;
     }
 }

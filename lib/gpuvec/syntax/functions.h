@@ -13,7 +13,10 @@ typedef enum gvec_function_id {
     GVEC_FN_CAST,      /* detail: a gpuvec_type */
     GVEC_FN_EXTREME,   /* detail: the reducer MIN or MAX, of two values or over one */
     GVEC_FN_CLAMP,
-    GVEC_FN_RANDOM, /* detail: a gvec_operation */
+    GVEC_FN_MOD,
+    GVEC_FN_BITS,
+    GVEC_FN_BIT_COUNT, /* detail: a gvec_operation */
+    GVEC_FN_RANDOM,    /* detail: a gvec_operation */
     /* From here on, functions look at more than one element. */
     GVEC_FN_LEN,
     GVEC_FN_IOTA,
@@ -41,7 +44,12 @@ typedef enum gvec_function_id {
     GVEC_FN_COUNT,
     GVEC_FN_MEAN,
     GVEC_FN_VARIANCE,
-    GVEC_FN_SEGSUM
+    GVEC_FN_SEGMENTS, /* detail: a gvec_reducer */
+    GVEC_FN_SEGMENT,
+    /* From here on, functions are about order. */
+    GVEC_FN_SCAN, /* detail: a gvec_reducer */
+    GVEC_FN_SORT, /* detail: whether it gives positions */
+    GVEC_FN_SEARCH
 } gvec_function_id;
 
 typedef struct gvec_function {

@@ -16,12 +16,12 @@ enum {
 };
 
 static const char *const operator_texts[] = {
-    [GVEC_NO_OPERATOR] = "", [GVEC_TIMES] = "*",     [GVEC_OVER] = "/",      [GVEC_MODULO] = "%",
-    [GVEC_PLUS] = "+",       [GVEC_MINUS] = "-",     [GVEC_LEFT] = "<<",     [GVEC_RIGHT] = ">>",
-    [GVEC_BIT_AND] = "&",    [GVEC_BIT_XOR] = "^",   [GVEC_BIT_OR] = "|",    [GVEC_BELOW] = "<",
-    [GVEC_AT_MOST] = "<=",   [GVEC_ABOVE] = ">",     [GVEC_AT_LEAST] = ">=", [GVEC_IS] = "==",
-    [GVEC_IS_NOT] = "!=",    [GVEC_AND_THEN] = "&&", [GVEC_OR_ELSE] = "||",  [GVEC_NOT] = "!",
-    [GVEC_COMPLEMENT] = "~",
+    [GVEC_NO_OPERATOR] = "", [GVEC_TIMES] = "*",     [GVEC_OVER] = "/",       [GVEC_MODULO] = "%",
+    [GVEC_PLUS] = "+",       [GVEC_MINUS] = "-",     [GVEC_LEFT] = "<<",      [GVEC_RIGHT] = ">>",
+    [GVEC_BIT_AND] = "&",    [GVEC_BIT_XOR] = "^",   [GVEC_BIT_OR] = "|",     [GVEC_BELOW] = "<",
+    [GVEC_AT_MOST] = "<=",   [GVEC_ABOVE] = ">",     [GVEC_AT_LEAST] = ">=",  [GVEC_IS] = "==",
+    [GVEC_IS_NOT] = "!=",    [GVEC_AND_THEN] = "&&", [GVEC_OR_ELSE] = "||",   [GVEC_NOT] = "!",
+    [GVEC_COMPLEMENT] = "~", [GVEC_LEAST] = "min",   [GVEC_GREATEST] = "max",
 };
 
 const char *gvec_operator_text(gvec_operator symbol)

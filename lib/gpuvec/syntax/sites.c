@@ -6,11 +6,11 @@
 
 #include "diagnose.h"
 
-/* The vector that is indexed, or that holds segsum's offsets. NULL for an expression. */
+/* The vector that is indexed, or that holds the offsets. NULL for an expression. */
 static const char *name_of(const gvec_formula *formula, const gvec_term *check)
 {
     const gvec_term *term =
-        check->operands[check->function && check->function->id == GVEC_FN_SEGSUM];
+        check->operands[check->function && check->function->id == GVEC_FN_SEGMENTS];
 
     while (gvec_picks_elements(term))
         term = term->operands[0];

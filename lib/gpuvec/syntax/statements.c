@@ -99,6 +99,16 @@ static bool accept_repeat(gvec_parser *parser)
            !gvec_find_definition(parser, parser->token) && gvec_accept(parser, "repeat");
 }
 
+/* No name could stand after a target, so these two need not be reserved. */
+static gvec_operator accept_extreme(gvec_parser *parser)
+{
+    if (parser->token.form != GVEC_TOKEN_NAME || !gvec_token_is(parser, gvec_peek(parser), "="))
+        return GVEC_NO_OPERATOR;
+    if (gvec_accept(parser, "min"))
+        return GVEC_LEAST;
+    return gvec_accept(parser, "max") ? GVEC_GREATEST : GVEC_NO_OPERATOR;
+}
+
 /* condition is that of an if that has been read, or NULL. */
 static void parse_assignment(gvec_parser *parser, gvec_term *condition)
 {
@@ -119,10 +129,12 @@ static void parse_assignment(gvec_parser *parser, gvec_term *condition)
     if (gvec_sees(parser, "let"))
         gvec_refuse_token(parser, "an assignment after if");
     statement.target = gvec_parse_unary(parser);
+    statement.position = parser->token.position;
+    statement.update = accept_extreme(parser);
     if (parser->token.form != GVEC_TOKEN_ASSIGN)
         gvec_refuse_token(parser, "an assignment, such as '=' or '+='");
-    statement.position = parser->token.position;
-    statement.update = parser->token.symbol;
+    if (!statement.update)
+        statement.update = parser->token.symbol;
     gvec_advance(parser);
     statement.value = gvec_parse_expression(parser);
 

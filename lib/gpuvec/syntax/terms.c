@@ -45,7 +45,8 @@ gvec_term *gvec_make_binary(gvec_parser *parser, gvec_operator symbol, uint32_t 
 gvec_term *gvec_note_checks(gvec_formula *formula, gvec_term *term)
 {
     const bool is_checking_call = term->function && (term->function->id == GVEC_FN_BIT ||
-                                                     term->function->id == GVEC_FN_SEGSUM);
+                                                     term->function->id == GVEC_FN_SEGMENTS ||
+                                                     term->function->id == GVEC_FN_SEGMENT);
     const uint32_t count =
         term->form == GVEC_TERM_SUBSCRIPTS ? gvec_subscript_count(term) : is_checking_call;
 

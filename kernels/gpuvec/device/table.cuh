@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+// A scatter's table, as program/table.h has it, in a block's shared memory.
+//
+// Besides what scatter.cuh asks, an Update has is_wide, and combine(a, b) for two of its values.
+// All of a block's threads clear a table and flush it, with barriers around the updates between.
+#pragma once
+
+#include "gpuvec/program/table.h"
+#include "scatter.cuh"
+
+namespace gvec
+{
+
+template <class Update>
+class block_table
+{
+  public:
+    GVEC_STEP block_table(Update its_update, const gvec_word *its_record, char *tables)
+        : update(its_update), record(its_record),
+          shape(gvec_decode_table(its_record[GVEC_AT_TABLE_SHAPE])), memory(tables + shape.offset)
+    {
+    }
+
+    GVEC_STEP void clear() const
+    {
+        for (uint32_t cell = threadIdx.x; cell < shape.cells; cell += GVEC_LANES) {
+            if (update.is_wide)
+                cells<gvec_word>()[cell] = record[GVEC_AT_TABLE_NEUTRAL];
+            else
+                cells<uint32_t>()[cell] = uint32_t(record[GVEC_AT_TABLE_NEUTRAL]);
+            if (shape.tagged)
+                tags()[cell] = last_misses()[cell] = GVEC_NO_KEY;
+        }
+    }
+
+    GVEC_STEP bool is_tagged() const
+    {
+        return shape.tagged;
+    }
+
+    GVEC_STEP void take(gvec_word address, gvec_word value) const
+    {
+        add(key_at(address) << shape.copies_log2 | own_copy(), value);
+    }
+
+    // A key gets its cell once it has missed there twice running, so that rare ones seldom do. Only
+    // some updates need apply for that.
+    GVEC_STEP void take_if_hot(gvec_word address, gvec_word value, bool applies) const
+    {
+        const uint32_t key = key_at(address);
+        const uint32_t cell = ((key * 0x9e3779b1U >> 16) + own_copy()) & (shape.cells - 1);
+        uint32_t tag = atomicOr(&tags()[cell], 0U);
+
+        if (applies && tag == GVEC_NO_KEY && atomicExch(&last_misses()[cell], key) == key)
+            tag = atomicCAS(&tags()[cell], GVEC_NO_KEY, key);
+        if (tag == key)
+            add(cell, value);
+        else
+            update_element(update, address, value);
+    }
+
+    GVEC_STEP void flush() const
+    {
+        const uint32_t copies = shape.tagged ? 1 : 1U << shape.copies_log2;
+        const gvec_word neutral = record[GVEC_AT_TABLE_NEUTRAL];
+
+        for (uint32_t key = threadIdx.x; key * copies < shape.cells; key += GVEC_LANES) {
+            gvec_word value = cell_at(key * copies + (key & (copies - 1)));
+
+            // Lanes start at different copies, and so in different banks.
+            for (uint32_t copy = 1; copy < copies; copy++)
+                value =
+                    update.combine(value, cell_at(key * copies + ((key + copy) & (copies - 1))));
+            if (update.is_wide ? value != neutral : uint32_t(value) != uint32_t(neutral))
+                update_element(
+                    update, gvec_address_of_key(record, size(), shape.tagged ? tags()[key] : key),
+                    value);
+        }
+    }
+
+  private:
+    template <class T>
+    GVEC_STEP T *cells() const
+    {
+        return reinterpret_cast<T *>(memory);
+    }
+    GVEC_STEP gvec_word cell_at(uint32_t cell) const
+    {
+        return update.is_wide ? cells<gvec_word>()[cell] : cells<uint32_t>()[cell];
+    }
+    GVEC_STEP uint32_t *tags() const
+    {
+        return cells<uint32_t>() + (update.is_wide ? 2 : 1) * shape.cells;
+    }
+    GVEC_STEP uint32_t *last_misses() const
+    {
+        return tags() + shape.cells;
+    }
+    GVEC_STEP uint32_t size() const
+    {
+        return gvec_storage_size(update.type);
+    }
+    GVEC_STEP uint32_t key_at(gvec_word address) const
+    {
+        return gvec_key_at(record, size(), address);
+    }
+    GVEC_STEP uint32_t own_copy() const
+    {
+        return threadIdx.x & ((1U << shape.copies_log2) - 1);
+    }
+
+    template <class Unit>
+    GVEC_STEP void swap_until_combined(Unit *cell, gvec_word value) const
+    {
+        for (Unit seen = Unit(record[GVEC_AT_TABLE_NEUTRAL]);;) {
+            const Unit expected = seen, wanted = Unit(update.combine(seen, value));
+
+            if (wanted == expected || (seen = atomicCAS(cell, expected, wanted)) == expected)
+                return;
+        }
+    }
+
+    GVEC_STEP void add(uint32_t cell, gvec_word value) const
+    {
+        if (update.opcode == GVEC_ADD_f32) {
+            atomicAdd(&cells<float>()[cell], gvec_as_f32(value));
+        } else if (update.opcode == GVEC_ADD_f64) {
+            atomicAdd(&cells<double>()[cell], gvec_as_f64(value));
+        } else if (GVEC_IS_INTEGER(update.opcode, ADD)) {
+            // Shared memory adds only 32 bits in one instruction.
+            uint32_t *halves = &cells<uint32_t>()[update.is_wide ? 2 * cell : cell];
+            const uint32_t low = uint32_t(value), old = atomicAdd(halves, low);
+            const uint32_t high = uint32_t(value >> 32) + (old + low < low);
+
+            if (update.is_wide && high)
+                atomicAdd(halves + 1, high);
+        } else if (update.is_wide) {
+            swap_until_combined(&cells<unsigned long long>()[cell], value);
+        } else {
+            swap_until_combined(&cells<uint32_t>()[cell], value);
+        }
+    }
+
+    const Update update;
+    const gvec_word *const record;
+    const gvec_table shape;
+    char *const memory;
+};
+
+} // namespace gvec
