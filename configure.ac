@@ -76,6 +76,6 @@ gpuvec $VERSION
   examples           $examples_summary
   C++ example        $have_cxx
   MPI example        $have_mpi
-  benchmark peers    cuBLAS $have_cublas, cuRAND $have_curand, OpenMP $have_openmp
+  benchmark peers    cuBLAS $have_cublas, cuRAND $have_curand, cuSPARSE $have_cusparse, OpenMP $have_openmp
 
 SUMMARY

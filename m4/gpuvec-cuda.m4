@@ -20,7 +20,7 @@ AS_IF([test "$with_cuda" != no && test -z "$NVCC"],
     [AC_PATH_PROG([NVCC], [nvcc], [], [$PATH:${CUDA_HOME:-/usr/local/cuda}/bin])])
 
 have_cuda=no
-have_cublas=no have_curand=no
+have_cublas=no have_curand=no have_cusparse=no
 AS_IF([test "$with_cuda" = no], [cuda_summary="no (--without-cuda)"],
     [test -n "$NVCC"], [have_cuda=yes],
     [test "$with_cuda" = yes], [AC_MSG_ERROR([nvcc was not found; put it on PATH, or set NVCC])],
@@ -45,6 +45,7 @@ AC_SUBST([CUDA_LIBS])
 AM_CONDITIONAL([WITH_CUDA], [test $have_cuda = yes])
 AM_CONDITIONAL([WITH_CUBLAS], [test $have_cublas = yes])
 AM_CONDITIONAL([WITH_CURAND], [test $have_curand = yes])
+AM_CONDITIONAL([WITH_CUSPARSE], [test $have_cusparse = yes])
 ])
 
 AC_DEFUN([_GPUVEC_CUDA_VERSION], [
@@ -123,4 +124,5 @@ test "$cuda_dir" = "$cuda_system" || CUDA_LDFLAGS=-L$CUDA_LIBDIR
 CUDA_LIBS="-lcudart_static -lstdc++ -lrt -ldl -lpthread"
 AS_IF([test -f "$CUDA_LIBDIR/libcublas.so"], [have_cublas=yes])
 AS_IF([test -f "$CUDA_LIBDIR/libcurand.so"], [have_curand=yes])
+AS_IF([test -f "$CUDA_LIBDIR/libcusparse.so"], [have_cusparse=yes])
 ])

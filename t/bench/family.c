@@ -1,8 +1,35 @@
 /* SPDX-License-Identifier: MIT */
-/* The random draws from which families make their shapes. */
+/* The random draws from which families make their shapes, and the names of variants. */
 #include "family.h"
 
 #include <math.h>
+
+const char *variant_suffix(data_variant which)
+{
+    static const char *const suffixes[VARIANTS] = {
+        [VARIANT_ONLY] = "",
+        [VARIANT_5_POINT] = "-5pt",
+        [VARIANT_7_POINT] = "-7pt",
+        [VARIANT_27_POINT] = "-27pt",
+        [VARIANT_BANDED] = "-banded",
+        [VARIANT_POWER_LAW] = "-powerlaw",
+        [VARIANT_GIANT_ROWS] = "-giants",
+        [VARIANT_WHOLE_SET] = "-whole",
+        [VARIANT_BOUNDARY] = "-boundary",
+        [VARIANT_EVEN] = "-even",
+        [VARIANT_NORMAL] = "-normal",
+        [VARIANT_SKEWED] = "-skewed",
+        [VARIANT_HOT] = "-hot",
+        [VARIANT_FEW] = "-few",
+        [VARIANT_RUNS] = "-runs",
+        [VARIANT_ASCENDING] = "-ascending",
+        [VARIANT_DESCENDING] = "-descending",
+        [VARIANT_INCLUSIVE] = "-inclusive",
+        [VARIANT_EXCLUSIVE] = "-exclusive",
+    };
+
+    return suffixes[which];
+}
 
 size_t random_between(uint64_t *state, size_t low, size_t high)
 {

@@ -14,12 +14,42 @@ enum {
 };
 
 typedef struct family family;
+struct contest_terms;
+struct trial;
+
+/* How a problem's data are laid out or distributed, if its family has a choice. */
+typedef enum data_variant {
+    VARIANT_ONLY,
+    VARIANT_5_POINT,
+    VARIANT_7_POINT,
+    VARIANT_27_POINT,
+    VARIANT_BANDED,
+    VARIANT_POWER_LAW,
+    VARIANT_GIANT_ROWS,
+    VARIANT_WHOLE_SET,
+    VARIANT_BOUNDARY,
+    VARIANT_EVEN,
+    VARIANT_NORMAL,
+    VARIANT_SKEWED,
+    VARIANT_HOT,
+    VARIANT_FEW,
+    VARIANT_RUNS,
+    VARIANT_ASCENDING,
+    VARIANT_DESCENDING,
+    VARIANT_INCLUSIVE,
+    VARIANT_EXCLUSIVE,
+    VARIANTS
+} data_variant;
+
+/* What a variant adds to a workload's name, such as "-skewed". */
+const char *variant_suffix(data_variant which);
 
 typedef struct problem {
     const family *family;
     gpuvec_type type;
     size_t extent[PROBLEM_AXES]; /* outermost first, with leading ones for axes that it lacks */
     int64_t number;              /* an exponent, a divisor or a position, if the family has one */
+    data_variant variant;
 } problem;
 
 /* Each operand has an element for each of the problem's, and starts as operand_element says. */
@@ -53,6 +83,8 @@ struct family {
     double target;
     /* Shapes about as many elements as asked. Each call of random_between advances the state. */
     problem (*draw)(uint64_t *state, size_t elements);
+    /* For a job on a GPU that makes its own operands, checks and peers. It replaces all below. */
+    void (*contest)(const struct contest_terms *terms, struct trial *one);
     /* Changes the inputs before anything runs. It may be NULL. */
     gpuvec_status (*prepare)(const operands *on);
     /* Queues the job. A second run must leave what the first did. */
@@ -107,6 +139,8 @@ static inline position problem_neighbour(const problem *job, position at, size_t
 /* Draws from low to high, both included. low is at least 1, and every octave is as likely. */
 size_t random_between(uint64_t *state, size_t low, size_t high);
 bool random_flip(uint64_t *state);
+#define RANDOM_ELEMENT(state, array)                                                               \
+    (array)[bench_hash((*(state))++) % (sizeof(array) / sizeof((array)[0]))]
 
 static inline gpuvec_type random_float_type(uint64_t *state)
 {

@@ -42,22 +42,32 @@ static void run(const machine *device, trial_effort effort, trials_progress_fn *
 int main(int argc, char **argv)
 {
     trial on_gpu[] = {
-        {.name = "stencil-2d", .problem = {&family_stencil_2d, GPUVEC_F32, {1, 8192, 8192}, 0}},
-        {.name = "stencil-3d", .problem = {&family_stencil_3d, GPUVEC_F32, {400, 400, 400}, 0}},
-        {.name = "red-black", .problem = {&family_red_black, GPUVEC_F64, {384, 384, 384}, 0}},
-        {.name = "lattice", .problem = {&family_lattice, GPUVEC_F64, {9, 2048, 2048}, 0}},
-        {.name = "transpose", .problem = {&family_transpose, GPUVEC_F32, {1, 8192, 8192}, 0}},
-        {.name = "softmax-32", .problem = {&family_softmax, GPUVEC_F32, {1, N / 32, 32}, 0}},
-        {.name = "softmax-1024", .problem = {&family_softmax, GPUVEC_F32, {1, N / 1024, 1024}, 0}},
-        {.name = "layernorm", .problem = {&family_layernorm, GPUVEC_F32, {1, N / 768, 768}, 0}},
-        {.name = "unit-rows", .problem = {&family_unit_rows, GPUVEC_F32, {1, N / 3, 3}, 0}},
-        {.name = "argmax", .problem = {&family_argmax, GPUVEC_F32, {1, 1, N}, N / 3}},
-        {.name = "cube", .problem = {&family_cube, GPUVEC_F64, {1, 1, N}, 3}},
-        {.name = "digits", .problem = {&family_digits, GPUVEC_I64, {1, 1, N}, 1000}},
+        {.name = "stencil-2d",
+         .problem = {&family_stencil_2d, GPUVEC_F32, {1, 8192, 8192}, .number = 0}},
+        {.name = "stencil-3d",
+         .problem = {&family_stencil_3d, GPUVEC_F32, {400, 400, 400}, .number = 0}},
+        {.name = "red-black",
+         .problem = {&family_red_black, GPUVEC_F64, {384, 384, 384}, .number = 0}},
+        {.name = "lattice", .problem = {&family_lattice, GPUVEC_F64, {9, 2048, 2048}, .number = 0}},
+        {.name = "transpose",
+         .problem = {&family_transpose, GPUVEC_F32, {1, 8192, 8192}, .number = 0}},
+        {.name = "softmax-32",
+         .problem = {&family_softmax, GPUVEC_F32, {1, N / 32, 32}, .number = 0}},
+        {.name = "softmax-1024",
+         .problem = {&family_softmax, GPUVEC_F32, {1, N / 1024, 1024}, .number = 0}},
+        {.name = "layernorm",
+         .problem = {&family_layernorm, GPUVEC_F32, {1, N / 768, 768}, .number = 0}},
+        {.name = "unit-rows",
+         .problem = {&family_unit_rows, GPUVEC_F32, {1, N / 3, 3}, .number = 0}},
+        {.name = "argmax", .problem = {&family_argmax, GPUVEC_F32, {1, 1, N}, .number = N / 3}},
+        {.name = "cube", .problem = {&family_cube, GPUVEC_F64, {1, 1, N}, .number = 3}},
+        {.name = "digits", .problem = {&family_digits, GPUVEC_I64, {1, 1, N}, .number = 1000}},
     };
     trial on_cpu[] = {
-        {.name = "cpu-stencil", .problem = {&family_stencil_2d, GPUVEC_F32, {1, 8192, 8192}, 0}},
-        {.name = "cpu-roll", .problem = {&family_stencil_3d, GPUVEC_F32, {400, 400, 400}, 0}},
+        {.name = "cpu-stencil",
+         .problem = {&family_stencil_2d, GPUVEC_F32, {1, 8192, 8192}, .number = 0}},
+        {.name = "cpu-roll",
+         .problem = {&family_stencil_3d, GPUVEC_F32, {400, 400, 400}, .number = 0}},
     };
 
     bench_start(argc, argv);

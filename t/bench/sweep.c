@@ -6,6 +6,7 @@
  * A family prints a line for each draw, and then its median and its worst.
  */
 #include "grid-families.h"
+#include "loop-families.h"
 #include "random-families.h"
 #include "trial.h"
 
@@ -15,9 +16,14 @@
 #include <stdlib.h>
 
 static const family *const families[] = {
-    &family_stencil_2d, &family_stencil_3d, &family_red_black, &family_lattice, &family_transpose,
-    &family_softmax,    &family_layernorm,  &family_unit_rows, &family_argmax,  &family_cube,
-    &family_digits,     &family_uniform,    &family_normal,
+    &family_stencil_2d,  &family_stencil_3d,   &family_red_black,   &family_lattice,
+    &family_transpose,   &family_softmax,      &family_layernorm,   &family_unit_rows,
+    &family_argmax,      &family_cube,         &family_digits,      &family_uniform,
+    &family_normal,
+#ifdef SWEEP_WITH_LOOPS
+    &family_solve_small, &family_solve_middle, &family_solve_large, &family_spmv,
+    &family_mandelbrot,  &family_paths,
+#endif
 };
 
 enum {
@@ -38,8 +44,9 @@ static void name_trial(trial *one)
 
     if (job->number)
         snprintf(number, sizeof number, "-%" PRId64, job->number);
-    snprintf(one->name, sizeof one->name, "%s-%s-%zux%zux%zu%s", job->family->name,
-             gpuvec_type_name(job->type), job->extent[0], job->extent[1], job->extent[2], number);
+    snprintf(one->name, sizeof one->name, "%s%s-%s-%zux%zux%zu%s", job->family->name,
+             variant_suffix(job->variant), gpuvec_type_name(job->type), job->extent[0],
+             job->extent[1], job->extent[2], number);
 }
 
 /* A family's draws depend on the seed and its name alone, so that it can be run again by itself. */

@@ -27,11 +27,13 @@ static size_t limit_bytes(const problem *job)
 static void allocate(arena *space, const trial *trials, size_t count)
 {
     gpuvec_context *ctx = space->on.ctx;
-    size_t bytes = 0;
+    size_t bytes = 1;
 
     for (size_t i = 0; i < count; i++) {
         const problem *job = &trials[i].problem;
 
+        if (job->family->contest)
+            continue;
         bytes = operand_bytes(job) > bytes ? operand_bytes(job) : bytes;
         bytes = limit_bytes(job) > bytes ? limit_bytes(job) : bytes;
     }
@@ -193,6 +195,10 @@ static void measure(arena *space, trial *one)
     const family *kind = one->problem.family;
     const double calls = (double)space->effort.calls;
 
+    if (kind->contest) {
+        kind->contest(&(contest_terms){space->on.ctx, space->effort, .rehearsal = false}, one);
+        return;
+    }
     wrap_vectors(&space->on, &one->problem);
     space->peer = on_cpu ? kind->loop : kind->kernel;
     space->status = GPUVEC_OK;
@@ -213,13 +219,20 @@ static void measure(arena *space, trial *one)
 }
 
 /* Lets the compiles run side by side. A failure here comes again, and is reported, in measure. */
-static void compile_all(arena *space, const trial *trials, size_t count)
+static void compile_all(arena *space, trial *trials, size_t count)
 {
     const double start = bench_now();
 
     for (size_t i = 0; i < count; i++) {
-        wrap_vectors(&space->on, &trials[i].problem);
-        (void)trials[i].problem.family->run(&space->on);
+        const family *kind = trials[i].problem.family;
+
+        if (kind->contest) {
+            kind->contest(&(contest_terms){space->on.ctx, space->effort, .rehearsal = true},
+                          &trials[i]);
+        } else {
+            wrap_vectors(&space->on, &trials[i].problem);
+            (void)kind->run(&space->on);
+        }
     }
     (void)gpuvec_context_warm_up(space->on.ctx);
     bench_note("first runs and compiles took %.1f s", (bench_now() - start) / 1e6);
@@ -244,4 +257,22 @@ void trials_run(const machine *device, trial_effort effort, trial *trials, size_
     for (size_t i = 0; i < OPERANDS; i++)
         gpuvec_vector_free(space.memory[i]);
     gpuvec_context_free(space.on.ctx);
+}
+
+static void report_last(trial *trials, size_t done)
+{
+    const trial *one = &trials[done - 1];
+
+    if (one->peer)
+        bench_report(one->name, one->ours, one->peer, one->theirs, one->problem.family->target);
+}
+
+void trials_report_wanted(trial_effort effort, trial *trials, size_t count)
+{
+    size_t wanted = 0;
+
+    for (size_t i = 0; i < count; i++)
+        if (bench_wanted(trials[i].name))
+            trials[wanted++] = trials[i];
+    trials_run(&machine_gpu, effort, trials, wanted, report_last);
 }

@@ -19,11 +19,20 @@ typedef struct trial_effort {
     size_t samples; /* elements of each result that are checked */
 } trial_effort;
 
+typedef struct contest_terms {
+    gpuvec_context *ctx;
+    trial_effort effort;
+    bool rehearsal; /* only run our side, once, so that its formulas can be compiled */
+} contest_terms;
+
 /* Is told that the first `done` trials have their outcomes. It may reorder those. */
 typedef void trials_progress_fn(trial *trials, size_t done);
 
 /* One trial's failure does not stop the others. Without the device, none is run. */
 void trials_run(const machine *device, trial_effort effort, trial *trials, size_t count,
                 trials_progress_fn *progress);
+
+/* Runs on the GPU those of the trials that are selected, and prints a line for each. */
+void trials_report_wanted(trial_effort effort, trial *trials, size_t count);
 
 #endif
