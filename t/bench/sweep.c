@@ -7,6 +7,7 @@
  */
 #include "grid-families.h"
 #include "loop-families.h"
+#include "order-families.h"
 #include "random-families.h"
 #include "trial.h"
 
@@ -23,6 +24,11 @@ static const family *const families[] = {
 #ifdef SWEEP_WITH_LOOPS
     &family_solve_small, &family_solve_middle, &family_solve_large, &family_spmv,
     &family_mandelbrot,  &family_paths,
+#endif
+#ifdef SWEEP_WITH_ORDER
+    &family_histogram,   &family_group_sum,    &family_deposit,     &family_scan,
+    &family_select,      &family_sort,         &family_argsort,     &family_top,
+    &family_top_largest, &family_top_middle,
 #endif
 };
 
