@@ -77,6 +77,7 @@ void render(contest &on)
     const int most = int(on.rounds(on.job.number));
     const array<int32_t> counts(on, problem_elements(&on.job)), expected(on, counts.length());
     const std::string text = with_real<T>(formula);
+    const auto clear = [&] { expected.zero(); };
     const auto launch = [&] {
         const dim3 tiles(blocks_for(view.width, tile_side), blocks_for(view.height, tile_side));
 
@@ -91,7 +92,7 @@ void render(contest &on)
                                   GPUVEC_AS("down", view.down)));
     };
 
-    on.time_peer("plain kernel", {[&] { expected.zero(); }, launch, nullptr});
+    on.time_peer("plain kernel", {clear, launch, nullptr});
     on.time_ours({[&] { counts.poison(); }, evaluate, [&] { return equal(on, counts, expected); }});
 }
 

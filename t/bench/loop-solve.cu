@@ -161,10 +161,10 @@ void solve(contest &on)
                                   GPUVEC_AS("col", pattern.col.vector()),
                                   GPUVEC_AS("offsets", pattern.offsets.vector())));
     };
+    const auto restart_theirs = [&] { restart(on, theirs); };
+    const auto call_libraries = [&] { solve_with_libraries(on, theirs, q.data(), multiply); };
 
-    on.time_peer("cuSPARSE and cuBLAS",
-                 {[&] { restart(on, theirs); },
-                  [&] { solve_with_libraries(on, theirs, q.data(), multiply); }, nullptr});
+    on.time_peer("cuSPARSE and cuBLAS", {restart_theirs, call_libraries, nullptr});
     on.time_ours({[&] { restart(on, ours); }, evaluate, [&] { return agree(on, ours, theirs); }});
 }
 

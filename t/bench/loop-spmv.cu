@@ -18,6 +18,8 @@ void multiply(contest &on)
     generate(on, value, [] __device__(size_t i) { return small_term(i); });
     generate(on, x, [] __device__(size_t i) { return 1 + bench_hash(i) % 3; });
 
+    const auto clear_expected = [&] { expected.zero(); };
+    const auto clear = [&] { y.zero(); };
     const auto poison = [&] { y.poison(); };
     const auto agrees = [&] { return equal(on, y, expected); };
     const auto ours = [&] {
@@ -27,14 +29,11 @@ void multiply(contest &on)
                                   GPUVEC_AS("col", pattern.col.vector()),
                                   GPUVEC_AS("offsets", pattern.offsets.vector())));
     };
+    const auto first = cusparse_product(on, CUSPARSE_SPMV_CSR_ALG1, pattern, value, x, expected);
+    const auto second = cusparse_product(on, CUSPARSE_SPMV_CSR_ALG2, pattern, value, x, y);
 
-    on.time_peer("cusparseSpMV ALG1",
-                 {[&] { expected.zero(); },
-                  cusparse_product(on, CUSPARSE_SPMV_CSR_ALG1, pattern, value, x, expected),
-                  nullptr});
-    on.time_peer("cusparseSpMV ALG2",
-                 {[&] { y.zero(); },
-                  cusparse_product(on, CUSPARSE_SPMV_CSR_ALG2, pattern, value, x, y), agrees});
+    on.time_peer("cusparseSpMV ALG1", {clear_expected, first, nullptr});
+    on.time_peer("cusparseSpMV ALG2", {clear, second, agrees});
     on.time_ours({poison, ours, agrees});
 }
 
