@@ -59,7 +59,13 @@ static const char *const constructs[] = {
     "column reduced and used again", "update by a reduction", "def", "var", "var that widens",
     "store to a var", "store to a var in a block", "store to a part of a var", "if block",
     "if block on a vector", "else", "else if", "nested block", "repeat", "while",
-    "while on a vector",
+    "while on a vector", "element-wise repeat", "element-wise while on a counter",
+    "element-wise while", "nested element-wise while", "block in an element-wise loop",
+    "gather in an element-wise loop", "store in an element-wise loop",
+    "stretched var in an element-wise loop", "swap of vars", "solver's loop", "sort", "argsort",
+    "descending", "slice of a sort", "element of a sort", "cumsum", "cumprod", "cummin", "cummax",
+    "scan of rows", "scan of columns", "search", "search of a sort", "segment", "segmin", "segmax",
+    "segments of rows", "min=", "max=", "scatter of extremes", "mod", "bits", "popcount", "clz",
 };
 /* clang-format on */
 

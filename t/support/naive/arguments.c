@@ -6,7 +6,7 @@ bool call_is(evaluator *e, const call *site, const char *name, size_t fewest, si
 {
     if (!token_is(&site->name, name))
         return false;
-    if (site->count < fewest || site->count > most || site->axis || site->fill)
+    if (site->count < fewest || site->count > most || site->axis || site->fill || site->descending)
         naive_refuse(e, GPUVEC_ERROR_FORMULA, "the wrong arguments");
     return true;
 }

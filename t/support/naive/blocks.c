@@ -107,12 +107,6 @@ void run_if(evaluator *e, value *condition)
     taken->kept = other->kept = false;
 }
 
-static bool is_assignment(const token *at)
-{
-    return at->kind == TOKEN_SYMBOL && at->start[at->length - 1] == '=' && !token_is(at, "==") &&
-           !token_is(at, "!=") && !token_is(at, "<=") && !token_is(at, ">=");
-}
-
 /* From a loop's test on, the host does not know a result that the loop assigns. */
 static void forget_results(evaluator *e)
 {

@@ -179,7 +179,9 @@ static value *parse_call(evaluator *e, token name)
             site.axis = parse_expression(e);
         else if (site.count > 0 && !site.fill && accept_keyword(e, "fill"))
             site.fill = parse_expression(e);
-        else if (!site.axis && !site.fill)
+        else if (site.count > 0 && !site.descending && accept_keyword(e, "descending"))
+            site.descending = parse_expression(e);
+        else if (!site.axis && !site.fill && !site.descending)
             args[site.count++] = parse_expression(e);
         else
             naive_refuse(e, GPUVEC_ERROR_FORMULA, "an operand after a named one");
@@ -191,6 +193,9 @@ static value *parse_call(evaluator *e, token name)
     out = out ? out : call_reduction(e, &site);
     out = out ? out : call_shaper(e, &site);
     out = out ? out : call_mover(e, &site);
+    out = out ? out : call_ordering(e, &site);
+    out = out ? out : call_scan(e, &site);
+    out = out ? out : call_segmented(e, &site);
     if (!out)
         naive_refuse(e, GPUVEC_ERROR_FORMULA, "an unknown function");
     return out;

@@ -5,13 +5,6 @@
 
 #include "value.h"
 
-/* Elements first[0], first[step], ... */
-typedef struct element_run {
-    const element *first;
-    size_t count;
-    size_t step;
-} element_run;
-
 /* The documented tree of a whole vector. op adds or multiplies. */
 double float_order_tree(scalar_op op, const element *items, size_t count);
 /* Of all of a matrix, one of its rows, and one of its columns. None is empty. */

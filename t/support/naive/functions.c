@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The language's casts and element-wise functions on whole values. */
 #include <math.h>
+#include <string.h>
 
 #include "gpuvec/program/normal.h"
 #include "philox.h"
@@ -120,6 +121,56 @@ static value *clamp(evaluator *e, value *const args[3])
         kind);
 }
 
+static value *float_bits(evaluator *e, value *x)
+{
+    if (!scalar_is_float(x->type))
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "the bits of what is no float");
+
+    const bool narrow = x->type == GPUVEC_F32;
+    value *out = value_broadcast(e, (typing){narrow ? GPUVEC_U32 : GPUVEC_U64, false}, &x, 1);
+
+    for (size_t k = 0; k < out->size; k++) {
+        const float single = (float)x->at[k].is.f;
+        uint32_t word;
+
+        if (isnan(single))
+            naive_doubt(e, NAIVE_UNSPECIFIED, "the bits of a NaN");
+        memcpy(&word, &single, sizeof word);
+        out->at[k].is.u = narrow ? word : x->at[k].is.u;
+    }
+    return out;
+}
+
+static uint64_t count_ones(uint64_t word, size_t width)
+{
+    uint64_t count = 0;
+
+    for (size_t place = 0; place < width; place++)
+        count += word >> place & 1;
+    return count;
+}
+
+static uint64_t count_leading_zeros(uint64_t word, size_t width)
+{
+    uint64_t count = 0;
+
+    while (count < width && !(word >> (width - 1 - count) & 1))
+        count++;
+    return count;
+}
+
+static value *count_bits(evaluator *e, value *x, uint64_t (*count)(uint64_t, size_t))
+{
+    if (scalar_is_float(x->type))
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "a count of a float's bits");
+
+    value *out = value_broadcast(e, (typing){x->weak ? GPUVEC_I64 : GPUVEC_I32, x->weak}, &x, 1);
+
+    for (size_t k = 0; k < out->size; k++)
+        out->at[k].is.u = count(x->at[k].is.u, 8 * scalar_size(x->type));
+    return out;
+}
+
 static value *call_transcendental(evaluator *e, const call *site)
 {
     static const char *const names[] = {
@@ -191,6 +242,14 @@ value *call_function(evaluator *e, const call *site)
         return operator_binary(e, SCALAR_MAX, args[0], args[1]);
     if (call_is(e, site, "clamp", 3, 3))
         return clamp(e, args);
+    if (call_is(e, site, "mod", 2, 2))
+        return operator_binary(e, SCALAR_MODULO, args[0], args[1]);
+    if (call_is(e, site, "bits", 1, 1))
+        return float_bits(e, args[0]);
+    if (call_is(e, site, "popcount", 1, 1))
+        return count_bits(e, args[0], count_ones);
+    if (call_is(e, site, "clz", 1, 1))
+        return count_bits(e, args[0], count_leading_zeros);
 
     value *drawn = call_random(e, site);
 

@@ -1,15 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The language's reductions: of a whole value, along an axis and by segment. */
+/* The language's reductions: of a whole value, and along an axis. */
 #include <math.h>
 
 #include "float-order.h"
-
-static typing widened(gpuvec_type type)
-{
-    if (scalar_is_float(type))
-        return (typing){GPUVEC_F64, true};
-    return (typing){type == GPUVEC_U64 ? GPUVEC_U64 : GPUVEC_I64, true};
-}
 
 static scalar identity(scalar_op op, gpuvec_type type)
 {
@@ -51,14 +44,14 @@ static element_run line_at(const lines *all, size_t k)
     return (element_run){all->x->at + first, all->length, all->step};
 }
 
-static element fold_from_left(scalar_op op, gpuvec_type type, element_run items)
+element fold_from_left(scalar_op op, gpuvec_type type, element_run items)
 {
     element out = {.is = identity(op, type)};
 
     for (size_t k = 0; k < items.count; k++) {
         const element *item = &items.first[k * items.step];
 
-        out.is = scalar_apply(op, widened(type).type, out.is, item->is);
+        out.is = scalar_apply(op, typing_of_fold(type).type, out.is, item->is);
         out.bad |= item->bad;
     }
     return out;
@@ -80,7 +73,7 @@ static double fold_in_order(scalar_op op, const lines *all, element_run items)
 static value *reduce(evaluator *e, scalar_op op, const value *x, const value *axis)
 {
     const lines all = lines_of(e, x, axis);
-    value *out = value_new(e, widened(x->type), all.result);
+    value *out = value_new(e, typing_of_fold(x->type), all.result);
 
     for (size_t k = 0; k < out->size; k++) {
         out->at[k] = fold_from_left(op, x->type, line_at(&all, k));
@@ -93,8 +86,8 @@ static value *reduce(evaluator *e, scalar_op op, const value *x, const value *ax
 static value *dot(evaluator *e, value *x, value *y, const value *axis)
 {
     if (!scalar_is_float(x->type) && !scalar_is_float(y->type)) {
-        x = x->weak ? x : value_cast(e, x, (typing){widened(x->type).type, false});
-        y = y->weak ? y : value_cast(e, y, (typing){widened(y->type).type, false});
+        x = x->weak ? x : value_cast(e, x, (typing){typing_of_fold(x->type).type, false});
+        y = y->weak ? y : value_cast(e, y, (typing){typing_of_fold(y->type).type, false});
     }
     return reduce(e, SCALAR_ADD, operator_binary(e, SCALAR_MULTIPLY, x, y), axis);
 }
@@ -145,7 +138,7 @@ static value *least_positive(evaluator *e, value *x, const value *axis)
 
 static value *largest_magnitude(evaluator *e, value *x, const value *axis)
 {
-    value *sizes = value_cast(e, x, widened(x->type == GPUVEC_I64 ? GPUVEC_U64 : x->type));
+    value *sizes = value_cast(e, x, typing_of_fold(x->type == GPUVEC_I64 ? GPUVEC_U64 : x->type));
 
     for (size_t k = 0; k < x->size; k++) {
         if (scalar_is_float(x->type))
@@ -164,7 +157,7 @@ static value *largest_magnitude(evaluator *e, value *x, const value *axis)
 /* How a norm is scaled is the library's business, so only exact sums of squares are certain. */
 static value *euclidean_norm(evaluator *e, value *x, const value *axis)
 {
-    value *squares = value_cast(e, x, widened(GPUVEC_F64));
+    value *squares = value_cast(e, x, typing_of_fold(GPUVEC_F64));
     const lines all = lines_of(e, squares, axis);
 
     for (size_t k = 0; k < x->size; k++) {
@@ -188,7 +181,7 @@ static value *euclidean_norm(evaluator *e, value *x, const value *axis)
 static value *mean(evaluator *e, value *x, const value *axis)
 {
     const double n = (double)lines_of(e, x, axis).length;
-    value *out = reduce(e, SCALAR_ADD, value_cast(e, x, widened(GPUVEC_F64)), axis);
+    value *out = reduce(e, SCALAR_ADD, value_cast(e, x, typing_of_fold(GPUVEC_F64)), axis);
 
     for (size_t k = 0; k < out->size; k++)
         out->at[k].is.f /= n;
@@ -197,7 +190,7 @@ static value *mean(evaluator *e, value *x, const value *axis)
 
 static value *variance(evaluator *e, value *x, const value *axis)
 {
-    value *d = value_cast(e, x, widened(GPUVEC_F64));
+    value *d = value_cast(e, x, typing_of_fold(GPUVEC_F64));
     const lines all = lines_of(e, d, axis);
     const double n = (double)all.length;
 
@@ -222,47 +215,6 @@ static value *reduce_matrix(evaluator *e, scalar_op op, const value *x, uint64_t
     if (x->shape.rank != 2)
         naive_refuse(e, GPUVEC_ERROR_FORMULA, "rowsum and its kin need a matrix");
     return reduce(e, op, x, value_known(e, GPUVEC_I64, (scalar){.u = axis}));
-}
-
-/* A keyed fold starts from its first item, and not from +0. */
-static element sum_segment(evaluator *e, gpuvec_type type, element_run items)
-{
-    element out = fold_from_left(SCALAR_ADD, type, items);
-    bool negative = scalar_is_float(type) && items.count > 0;
-
-    if (scalar_is_float(type) && !float_order_is_free(items, 53))
-        naive_doubt(e, NAIVE_UNSPECIFIED, "the order of a segment's sum");
-    for (size_t k = 0; k < items.count; k++)
-        negative &= signbit(items.first[k].is.f) != 0;
-    if (negative)
-        out.is.f = -fabs(out.is.f);
-    return out;
-}
-
-static value *sum_segments(evaluator *e, const value *x, const value *offsets)
-{
-    if (x->shape.rank > 1 || offsets->shape.rank > 1 || scalar_is_float(offsets->type) ||
-        offsets->type == GPUVEC_BOOL)
-        naive_refuse(e, GPUVEC_ERROR_FORMULA, "segsum needs vectors and integer offsets");
-    if (offsets->size == 0)
-        naive_refuse(e, GPUVEC_ERROR_LENGTH, "no offsets");
-
-    value *out = value_new(e, widened(x->type), shape_of_vector(offsets->size - 1));
-
-    value_may_be_evaluated(e, x);
-    value_may_be_evaluated(e, offsets);
-    for (size_t k = 0; k < offsets->size; k++) {
-        const uint64_t end = offsets->at[k].is.u;
-        const uint64_t start = k ? offsets->at[k - 1].is.u : 0;
-
-        if (end < start || end > x->size) {
-            naive_doubt(e, NAIVE_UNSPECIFIED, "bad offsets");
-            break;
-        }
-        if (k > 0)
-            out->at[k - 1] = sum_segment(e, x->type, (element_run){x->at + start, end - start, 1});
-    }
-    return out;
 }
 
 static value *call_fold(evaluator *e, const call *site)
@@ -315,7 +267,5 @@ value *call_reduction(evaluator *e, const call *site)
         return mean(e, x, site->axis);
     if (call_is_along(e, site, "variance", 1))
         return variance(e, x, site->axis);
-    if (call_is(e, site, "segsum", 2, 2))
-        return sum_segments(e, x, site->args[1]);
     return call_fold(e, site);
 }

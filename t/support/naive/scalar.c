@@ -169,6 +169,15 @@ static bool compare(scalar_op op, gpuvec_type type, scalar a, scalar b)
     }
 }
 
+static double float_modulo(double a, double b)
+{
+    const double r = fmod(a, b);
+
+    if (r == 0)
+        return copysign(0, b);
+    return (r < 0) != (b < 0) ? r + b : r;
+}
+
 /* A double has over twice a float's digits, so rounding these again gives the f32 result. */
 static double apply_float(scalar_op op, double a, double b)
 {
@@ -185,6 +194,8 @@ static double apply_float(scalar_op op, double a, double b)
         return a / b;
     case SCALAR_REMAINDER:
         return fmod(a, b);
+    case SCALAR_MODULO:
+        return float_modulo(a, b);
     default:
         if (isnan(a) || isnan(b))
             return NAN;
@@ -199,6 +210,13 @@ static uint64_t divide(gpuvec_type type, scalar a, scalar b)
     if (!scalar_is_signed(type))
         return a.u / b.u;
     return b.i == -1 ? 0 - a.u : (uint64_t)(a.i / b.i);
+}
+
+static uint64_t integer_modulo(gpuvec_type type, scalar a, scalar b)
+{
+    const scalar r = scalar_apply(SCALAR_REMAINDER, type, a, b);
+
+    return scalar_is_signed(type) && r.i != 0 && (r.i < 0) != (b.i < 0) ? r.u + b.u : r.u;
 }
 
 static uint64_t apply_integer(scalar_op op, gpuvec_type type, scalar a, scalar b)
@@ -217,6 +235,8 @@ static uint64_t apply_integer(scalar_op op, gpuvec_type type, scalar a, scalar b
         return divide(type, a, b);
     case SCALAR_REMAINDER:
         return b.u == 0 ? 0 : a.u - divide(type, a, b) * b.u;
+    case SCALAR_MODULO:
+        return integer_modulo(type, a, b);
     case SCALAR_MIN:
         return less(type, a, b) ? a.u : b.u;
     case SCALAR_MAX:

@@ -19,6 +19,7 @@ typedef enum scalar_op {
     SCALAR_MULTIPLY,
     SCALAR_DIVIDE,
     SCALAR_REMAINDER,
+    SCALAR_MODULO, /* the remainder with the divisor's sign */
     SCALAR_MIN,
     SCALAR_MAX,
     SCALAR_AND,

@@ -27,6 +27,8 @@ static const assignment assignments[] = {
     {"^=", false, true, SCALAR_XOR},
     {"<<=", false, false, SCALAR_SHIFT_LEFT},
     {">>=", false, false, SCALAR_SHIFT_RIGHT},
+    {"min", false, true, SCALAR_MIN}, /* a word is followed by = */
+    {"max", false, true, SCALAR_MAX},
 };
 
 typedef struct store {
@@ -44,6 +46,15 @@ static bool is_small_whole(double x)
     return x == trunc(x) && fabs(x) < 1024;
 }
 
+/* Whether a number of the computed type reads back the same from the target. */
+static bool survives_store(const store *s, scalar x)
+{
+    const gpuvec_type type = s->target->home->type;
+    const scalar stored = scalar_convert(scalar_convert(x, s->computed, s->given), s->given, type);
+
+    return scalar_same(scalar_convert(stored, type, s->computed), x, s->computed);
+}
+
 /* Whether an update gives the same outcome before or after others of its kind. */
 static bool commutes(const store *s, scalar old, scalar update)
 {
@@ -51,6 +62,9 @@ static bool commutes(const store *s, scalar old, scalar update)
 
     if (s->how->plain)
         return scalar_same(old, update, type);
+    if (s->how->op == SCALAR_MIN || s->how->op == SCALAR_MAX)
+        return scalar_is_float(type) || (survives_store(s, update) &&
+                                         survives_store(s, scalar_convert(old, type, s->computed)));
     if (scalar_is_float(type))
         return s->how->op <= SCALAR_SUBTRACT && is_small_whole(old.f) && is_small_whole(update.f);
     return type != GPUVEC_BOOL && !scalar_is_float(s->computed) && s->how->op != SCALAR_DIVIDE;
@@ -150,12 +164,31 @@ static void reload(evaluator *e, value *alias)
                                       operand_index(home, (size_t)alias->at[k].position));
 }
 
-static const assignment *parse_assignment(evaluator *e)
+static const assignment *assignment_at(const token *at)
 {
     for (size_t i = 0; i < sizeof assignments / sizeof assignments[0]; i++)
-        if (parse_accept(e, assignments[i].symbol))
-            return &assignments[i];
-    naive_refuse(e, GPUVEC_ERROR_FORMULA, "syntax");
+        if (token_is(at, assignments[i].symbol))
+            return at->kind != TOKEN_NAME || token_is((token[]){token_after(at)}, "=")
+                       ? &assignments[i]
+                       : NULL;
+    return NULL;
+}
+
+bool is_assignment(const token *at)
+{
+    return assignment_at(at) != NULL;
+}
+
+static const assignment *parse_assignment(evaluator *e)
+{
+    const assignment *found = assignment_at(&e->next);
+
+    if (!found)
+        naive_refuse(e, GPUVEC_ERROR_FORMULA, "syntax");
+    if (e->next.kind == TOKEN_NAME)
+        e->next = token_after(&e->next);
+    e->next = token_after(&e->next);
+    return found;
 }
 
 /* condition is that of an if that has been read, or NULL. */

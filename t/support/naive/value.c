@@ -181,6 +181,13 @@ typing typing_of_operand(const value *v)
     return (typing){huge_number ? GPUVEC_I64 : v->type, v->weak};
 }
 
+typing typing_of_fold(gpuvec_type type)
+{
+    if (scalar_is_float(type))
+        return (typing){GPUVEC_F64, true};
+    return (typing){type == GPUVEC_U64 ? GPUVEC_U64 : GPUVEC_I64, true};
+}
+
 typing typing_promote(typing kind)
 {
     if (scalar_size(kind.type) < 4)

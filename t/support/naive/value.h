@@ -16,6 +16,13 @@ typedef struct element {
     bool cut;         /* a piece of a concat starts here */
 } element;
 
+/* Elements first[0], first[step], ... */
+typedef struct element_run {
+    const element *first;
+    size_t count;
+    size_t step;
+} element_run;
+
 typedef struct typing {
     gpuvec_type type;
     bool weak;
@@ -125,6 +132,8 @@ void value_may_be_evaluated(evaluator *e, const value *v);
 
 /* A number above INT64_MAX asks for i64 like any other, and then does not fit. */
 typing typing_of_operand(const value *v);
+/* Of a sum, a product, a minimum or a maximum of that type. */
+typing typing_of_fold(gpuvec_type type);
 typing typing_promote(typing kind);
 typing typing_common(typing a, typing b);
 /* As typing_common, but operands that all have one strong type keep it. */
@@ -153,8 +162,9 @@ typedef struct call {
     token name;
     value **args;
     size_t count;
-    value *axis; /* NULL if it is not given, as is fill */
+    value *axis; /* NULL if it is not given, as are the next two */
     value *fill;
+    value *descending;
 } call;
 
 bool call_is(evaluator *e, const call *site, const char *name, size_t fewest, size_t most);
@@ -171,12 +181,20 @@ uint64_t host_count(evaluator *e, const value *v);
 int64_t host_position(evaluator *e, const value *v, size_t extent);
 size_t host_axis(evaluator *e, const value *v, size_t rank);
 
-/* ---- functions.c, reductions.c, shapes.c, moves.c: each gives NULL for another's name ---- */
+/* ---- The built-in functions, a file to each kind. Each gives NULL for another's name. ---- */
 
 value *call_function(evaluator *e, const call *site);
 value *call_reduction(evaluator *e, const call *site);
 value *call_shaper(evaluator *e, const call *site);
 value *call_mover(evaluator *e, const call *site);
+value *call_ordering(evaluator *e, const call *site);
+value *call_scan(evaluator *e, const call *site);
+value *call_segmented(evaluator *e, const call *site);
+
+/* ---- reductions.c ---- */
+
+/* Starts from the identity in the items' type. */
+element fold_from_left(scalar_op op, gpuvec_type type, element_run items);
 
 /* ---- subscripts.c ---- */
 
@@ -240,6 +258,8 @@ void forget_writers(evaluator *e);
 
 /* ---- statement.c ---- */
 
+/* Whether the text from that token on starts with =, +=, min= or the like. */
+bool is_assignment(const token *at);
 void run_statement(evaluator *e);
 /* Refuses the unused names that are newer than last, which may be NULL. */
 void check_names_used(evaluator *e, const definition *last);

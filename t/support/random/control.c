@@ -6,8 +6,7 @@
 
 enum {
     MOST_BLOCKS = 3,
-    FEW_SYMBOLS = 12,
-    LONGEST_IN_LOOP = 200000 /* the naive evaluator would take seconds for more */
+    FEW_SYMBOLS = 12
 };
 
 /* Writes a block's statements. length is that of its mask, if that is a vector. */
@@ -25,8 +24,7 @@ static symbol *add_local(generator *g, demand is)
     return made;
 }
 
-/* Forgets the names from that symbol on, but not the operands. */
-static void end_names(generator *g, size_t first)
+void end_names(generator *g, size_t first)
 {
     size_t kept = first;
 
@@ -36,19 +34,19 @@ static void end_names(generator *g, size_t first)
     g->symbol_count = kept;
 }
 
-static symbol *declare(generator *g, const char *word, demand is, emitter *first)
+symbol *declare(generator *g, const char *word, demand is, emitter *first)
 {
     emit(g, "%s u%zu = ", word, g->let_count);
     first(g, is);
     return add_local(g, is);
 }
 
-static void emit_literal(generator *g, demand is)
+void emit_literal(generator *g, demand is)
 {
     emit(g, is.integer ? "1" : "0.5");
 }
 
-static void store_to_home(generator *g, size_t length, int depth)
+void store_to_home(generator *g, size_t length, int depth)
 {
     demand target = vector_of(length, false, depth);
 
@@ -145,7 +143,7 @@ void store_through_def(generator *g, int depth)
     emit(g, ")");
 }
 
-static void emit_test(generator *g, demand tested)
+void emit_test(generator *g, demand tested)
 {
     emit(g, "(");
     emit_expression(g, tested);
@@ -204,7 +202,7 @@ static void emit_while(generator *g, demand tested, filler *fill)
 }
 
 /* A loop cannot store through an older let whose vector other names store to, as is then likely. */
-static void protect_lets_if_many(generator *g)
+void protect_lets_if_many(generator *g)
 {
     for (size_t i = 0; g->symbol_count > FEW_SYMBOLS && i < g->symbol_count; i++)
         g->symbols[i].writable &= g->symbols[i].item != NULL;

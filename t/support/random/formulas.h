@@ -31,7 +31,7 @@ typedef enum random_size {
 } random_size;
 
 enum {
-    RANDOM_MOST_CONSTRUCTS = 256
+    RANDOM_MOST_CONSTRUCTS = 384
 };
 
 typedef struct random_formula {

@@ -42,6 +42,8 @@ typedef struct symbol {
 
 enum {
     POOL_LENGTHS = 4,
+    MOST_LOOP_VARS = 4,
+    LONGEST_IN_LOOP = 200000, /* the naive evaluator would take seconds for more */
     MOST_SYMBOLS = 2 * SCENARIO_MOST_OPERANDS
 };
 
@@ -53,6 +55,12 @@ typedef struct place_facts {
     bool scatters;
     bool repeats; /* an index may */
 } place_facts;
+
+/* The vars of the element-wise loop that is being written. There are none outside it. */
+typedef struct loop_vars {
+    size_t count;
+    size_t vars[MOST_LOOP_VARS]; /* places among the symbols */
+} loop_vars;
 
 typedef struct generator {
     random_formula *out;
@@ -68,6 +76,7 @@ typedef struct generator {
     bool any_order;         /* so are float reductions whose order is not modelled */
     bool in_lazy;
     place_facts place;
+    loop_vars loop;
     size_t let_count;
     int blocks; /* around the statement that is being written */
     size_t symbol_count;
@@ -139,12 +148,21 @@ void emit_slice(generator *g, slice range);
 void emit_index(generator *g, demand wanted, size_t limit);
 /* On a writable vector if depth is negative. Gives whether it certainly holds integers. */
 bool emit_matrix_call(generator *g, demand wanted);
+/* Its sum is likely to be the same in any order. */
+void emit_summable(generator *g, demand wanted);
 void emit_gather(generator *g, demand wanted);
 void emit_concat(generator *g, demand wanted);
 /* Of a whole value for a scalar, and otherwise along an axis. */
 void emit_reduction(generator *g, demand wanted);
 /* A construct that changes shape. */
 void emit_reshaping(generator *g, demand wanted);
+
+/* ---- order.c ---- */
+
+/* Of a vector or a matrix. */
+void emit_segment_fold(generator *g, demand wanted);
+/* A sort, a scan, a search, or what takes offsets. */
+void emit_order_construct(generator *g, demand wanted);
 
 /* ---- axes.c ---- */
 
@@ -190,8 +208,8 @@ void emit_array_construct(generator *g, demand wanted);
 /* How many assignments to choose from. Repeated indices have no fixed order, so take the fewest. */
 enum {
     ORDERLESS_ASSIGNMENTS = 6,
-    SCATTER_ASSIGNMENTS = 8,
-    ALL_ASSIGNMENTS = 11
+    SCATTER_ASSIGNMENTS = 10,
+    ALL_ASSIGNMENTS = 13
 };
 
 void emit_conditions(generator *g, demand target);
@@ -203,8 +221,19 @@ void emit_statement(generator *g, int depth);
 /* Those from that symbol on. */
 void use_idle_lets(generator *g, size_t first);
 
-/* ---- control.c: each writes one or more statements, without the last semicolon ---- */
+/* ---- control.c ---- */
 
+/* word is let or var, and first writes the value. */
+symbol *declare(generator *g, const char *word, demand is, emitter *first);
+/* Forgets the names from that symbol on, but not the operands. */
+void end_names(generator *g, size_t first);
+void protect_lets_if_many(generator *g);
+void emit_literal(generator *g, demand is);
+/* A comparison, in brackets. */
+void emit_test(generator *g, demand tested);
+
+/* Each of these writes one or more statements, without the last semicolon. */
+void store_to_home(generator *g, size_t length, int depth);
 void define_var(generator *g, int depth);
 void store_to_var(generator *g, int depth);
 void store_through_def(generator *g, int depth);
@@ -212,6 +241,14 @@ void store_through_def(generator *g, int depth);
 void emit_scalar_block(generator *g, int depth);
 /* The same with a vector condition, around statements of its length. */
 void emit_vector_block(generator *g, int depth);
+
+/* ---- loops.c ---- */
+
+/* Each writes several statements, without the last semicolon. */
+void emit_elementwise_loop(generator *g, int depth);
+void emit_solver_loop(generator *g, int depth);
+/* In an element-wise loop, it may write one of the vars or a gather, and says whether it did. */
+bool emit_loop_operand(generator *g, demand wanted);
 
 /* ---- array-stores.c: each writes one or more statements, without the last semicolon ---- */
 

@@ -24,6 +24,8 @@ static const pattern for_any_result[] = {
     {"/", "(O / E)"},
     {"%", "(E % O)"},
     {"%", "(O % E)"},
+    {"mod", "mod(E, O)"},
+    {"mod", "mod(O, E)"},
     {"negation", "(- E)"},
     {"unary +", "(+ E)"},
     {"abs", "abs(E)"},
@@ -58,7 +60,10 @@ static const pattern for_any_result[] = {
     {"isnan", "isnan(A)"},
     {"isinf", "isinf(A)"},
     {"isfinite", "isfinite(A)"},
-    {"signbit", "signbit(fmax(A, -inf))"},  /* a NaN's sign is unspecified */
+    {"signbit", "signbit(fmax(A, -inf))"}, /* a NaN's sign is unspecified */
+    {"bits", "bits(fmax(A, -inf))"},
+    {"popcount", "popcount(I)"},
+    {"clz", "clz(I)"},
     {"random_bits", "random_bits(+J, +I)"}, /* + makes an integer of a bool */
     {"comment", "(E /* ; */ + // )\n O)"},
 };
@@ -198,9 +203,11 @@ static void emit_leaf(generator *g, demand wanted)
 
 void emit_expression(generator *g, demand wanted)
 {
+    if (g->loop.count && emit_loop_operand(g, wanted))
+        return;
     if (wanted.depth <= 0 || is_crowded(g) || chance(g, 12))
         emit_leaf(g, wanted);
-    else if (chance(g, wanted.form == FORM_SCALAR ? 60 : 36))
+    else if (!g->loop.count && chance(g, wanted.form == FORM_SCALAR ? 60 : 36))
         emit_reshaping(g, wanted);
     else if (wanted.form == FORM_VECTOR && chance(g, 7))
         emit_lazy(g, wanted);

@@ -100,8 +100,7 @@ bool emit_matrix_call(generator *g, demand wanted)
     return integer;
 }
 
-/* Its sum is likely to be the same in any order. */
-static void emit_summable(generator *g, demand wanted)
+void emit_summable(generator *g, demand wanted)
 {
     if (wanted.integer || g->any_order) {
         emit_expression(g, wanted);
@@ -180,18 +179,6 @@ static void emit_axis_reduction(generator *g, demand wanted)
     note_construct(g, names[which]);
     emit(g, "%s(", names[which]);
     emit_expression(g, input);
-    emit(g, ")");
-}
-
-static void emit_segment_sum(generator *g, demand wanted)
-{
-    const size_t items = pick_length(g, 0);
-
-    note_construct(g, "segsum");
-    emit(g, "segsum(");
-    emit_summable(g, vector_of(items, wanted.integer, wanted.depth));
-    emit(g, ", ");
-    emit_offsets(g, wanted.cols, items);
     emit(g, ")");
 }
 
@@ -321,12 +308,14 @@ void emit_reshaping(generator *g, demand wanted)
     static void (*const for_vectors[])(generator *, demand) = {
         emit_sliced, emit_sliced,         emit_concat,         emit_concat,
         emit_gather, emit_gather,         emit_guarded_gather, emit_axis_reduction,
-        emit_bit,    emit_axis_reduction, emit_segment_sum,    emit_rows};
+        emit_bit,    emit_axis_reduction, emit_segment_fold,   emit_rows};
     static void (*const for_matrices[])(generator *, demand) = {
         emit_matrix_of_expression, emit_sliced, emit_rows, emit_outer_product, emit_gather};
 
     wanted.depth--;
-    if (wanted.form == FORM_ARRAY || chance(g, wanted.form == FORM_SCALAR ? 10 : 40))
+    if (chance(g, 15))
+        emit_order_construct(g, wanted);
+    else if (wanted.form == FORM_ARRAY || chance(g, wanted.form == FORM_SCALAR ? 10 : 40))
         emit_array_construct(g, wanted);
     else if (wanted.form == FORM_SCALAR)
         ONE_OF(g, for_scalars)(g, wanted);

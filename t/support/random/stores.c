@@ -7,7 +7,7 @@
 #include "tap.h"
 
 static const char *const assignments[ALL_ASSIGNMENTS] = {
-    "+=", "-=", "*=", "&=", "|=", "^=", "=", "/=", "%=", "<<=", ">>="};
+    "+=", "-=", "*=", "&=", "|=", "^=", "=", "/=", "min=", "max=", "%=", "<<=", ">>="};
 
 void emit_conditions(generator *g, demand target)
 {
@@ -125,6 +125,22 @@ static void scatter_repeated(generator *g, int depth)
     }
 }
 
+/* In the target's own type, no order of the updates matters. */
+static void scatter_extremes(generator *g, int depth)
+{
+    const demand target = vector_of(pick_length(g, 0), false, depth);
+    const size_t limit = chance(g, 50) ? pick_length(g, 1) : 1 + below(g, 4);
+    const symbol *home = pick_vector(g, limit, false);
+
+    note_construct(g, "scatter of extremes");
+    emit_conditions(g, target);
+    emit(g, "%s[", home->name);
+    emit_index(g, target, limit);
+    emit(g, "] %s %s(", chance(g, 50) ? "min=" : "max=", scalar_type_name(home->item->type));
+    emit_stretching(g, target);
+    emit(g, ")");
+}
+
 static void scatter_guarded(generator *g, int depth)
 {
     const size_t count = pick_length(g, 0);
@@ -195,7 +211,7 @@ static void store_result(generator *g, int depth)
     fill_with_contents(g->out, item);
     note_construct(g, compound ? "compound result" : "result");
     emit_conditions(g, target);
-    emit(g, "%s %s ", item->name, compound ? "+=" : "=");
+    emit(g, "%s %s ", item->name, !compound ? "=" : chance(g, 70) ? "+=" : "max=");
     emit_expression(g, chance(g, 90) ? scalar_of(false, depth) : vector_of(1, false, depth));
     add_symbol(g, item->name, target, item)->late = true;
 }
@@ -332,6 +348,7 @@ void emit_statement(generator *g, int depth)
                                                       scatter_distinct,
                                                       scatter_repeated,
                                                       scatter_guarded,
+                                                      scatter_extremes,
                                                       store_matrix,
                                                       store_matrix,
                                                       store_result,
@@ -360,11 +377,18 @@ void emit_statement(generator *g, int depth)
                                                       emit_scalar_block,
                                                       emit_scalar_block,
                                                       emit_vector_block,
-                                                      emit_vector_block};
+                                                      emit_vector_block,
+                                                      emit_elementwise_loop,
+                                                      emit_elementwise_loop,
+                                                      emit_elementwise_loop,
+                                                      emit_solver_loop};
     void (*const kind)(generator *, int) = ONE_OF(g, kinds);
+    const bool loops = kind == emit_elementwise_loop || kind == emit_solver_loop;
 
     /* Nothing grows in a block. */
-    (kind == store_growing && g->blocks ? store_vector : kind)(g, depth);
+    ((kind == store_growing && g->blocks) || (loops && g->longest > LONGEST_IN_LOOP)
+         ? store_vector
+         : kind)(g, depth);
     emit(g, ";\n");
 }
 
