@@ -31,7 +31,8 @@ says_what_it_skips() {
     build || fail "$(cat out)"
     holds out "Skipped cg and pagerank, which need zlib"
     holds out "Skipped voxels"
-    [ "$(echo ./*)" = "./lattice ./mma ./objects ./option ./out ./poisson" ] || fail "it made: $(ls)"
+    [ "$(echo ./*)" = "./argon ./lattice ./mma ./objects ./option ./out ./poisson" ] ||
+        fail "it made: $(ls)"
 }
 
 names_a_missing_library() {

@@ -18,6 +18,7 @@ function(add_example name library)
     target_link_libraries(${name} PRIVATE ${library})
 endfunction()
 
+add_example(argon common)
 add_example(lattice common picture.c)
 add_example(mma common mma-solver.c mma-subproblem.c)
 add_example(option common)
