@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "algorithms/items.h"
+#include "ledger.h"
 
 #define VALUES INTS(1, 2, 3, 4, 5)
 #define MASK VECTOR_OF(ctx, GPUVEC_U8, uint8_t, 0, 2, 0, 128, 1)
@@ -47,6 +48,73 @@ static void every_type_and_length(gpuvec_context *ctx)
             check_select(ctx, type, n, percents[(step + type) % 4]);
     } while (next_type(&type));
     check_select(ctx, GPUVEC_F32, tap_quick() ? 300001 : 5000001, 30);
+}
+
+static void check_rows(gpuvec_context *ctx, size_t rows, size_t width)
+{
+    uint64_t seed = rows + width;
+    const items values = items_random(GPUVEC_F32, rows * width, "last", &seed);
+    const items flags = items_random(GPUVEC_BOOL, rows, "last", &seed);
+    items expected = items_new(GPUVEC_F32, values.length);
+    gpuvec_vector *x = upload(ctx, values), *mask = upload(ctx, flags), *out = EMPTY(GPUVEC_F32);
+    gpuvec_vector *on_device = tap_vector(ctx, GPUVEC_U64, 1, NULL);
+    size_t count = 0;
+
+    expected.length = 0;
+    for (size_t i = 0; i < values.length; i++)
+        if (item_get(flags, i / width).integer)
+            item_set(expected, expected.length++, item_get(values, i));
+    if (!CHECK_OK(ctx, gpuvec_select(x, mask, out, &count, NULL)) ||
+        !CHECK_INT(count, expected.length / width) || !CHECK_ITEMS(out, expected) ||
+        !CHECK_OK(ctx, gpuvec_select(x, mask, x, NULL, on_device)) ||
+        !CHECK_VALUES(on_device, uint64_t, count) ||
+        !CHECK_ITEMS(kept_view(x, 0, expected.length, 1), expected))
+        tap_note("%zu rows of %zu", rows, width);
+    FREE_VECTORS(x, mask);
+    FREE_ITEMS(values, flags, expected);
+}
+
+static void keeps_whole_rows(gpuvec_context *ctx)
+{
+    static const size_t shapes[][2] = {{8193, 3}, {9, 9001}, {1, 5},     {8192, 2},
+                                       {33, 257}, {700, 32}, {100001, 7}};
+    const size_t count = tap_compiles() ? 2 : sizeof shapes / sizeof shapes[0] - tap_quick();
+
+    for (size_t i = 0; i < count; i++)
+        check_rows(ctx, shapes[i][0], shapes[i][1]);
+}
+
+static void rows_need_room_for_all_their_elements(gpuvec_context *ctx)
+{
+    const gpuvec_vector *x = KEPT_LAZY(ctx, "iota(10)");
+    gpuvec_vector *guarded = INTS(9, 9, 9, 9, 9, 9, 9);
+    size_t count = 0;
+
+    CHECK_FAILS(ctx, gpuvec_select(x, MASK, kept_view(guarded, 0, 5, 1), &count, NULL),
+                GPUVEC_ERROR_LENGTH, "out");
+    CHECK_INT(count, 3);
+    CHECK_FAILS(ctx, settled(ctx, gpuvec_select(x, MASK, kept_view(guarded, 0, 5, 1), NULL, NULL)),
+                GPUVEC_ERROR_LENGTH, "out");
+    CHECK_VALUES(guarded, int32_t, 9, 9, 9, 9, 9, 9, 9);
+    CHECK_OK(ctx, gpuvec_select(x, MASK, guarded, NULL, NULL));
+    CHECK_VALUES(guarded, int32_t, 2, 3, 6, 7, 8, 9, 9);
+}
+
+static void lazy_inputs_are_not_stored(gpuvec_context *unused)
+{
+    static ledger book; /* the case's vectors are freed after it returns */
+    const size_t n = tap_quick() ? 1 << 20 : 1 << 24, period = n / 4;
+    gpuvec_context *ctx = ledger_context(&book);
+    gpuvec_vector *out = EMPTY(GPUVEC_I64);
+
+    (void)unused;
+    CHECK_OK(ctx,
+             gpuvec_select(KEPT_LAZY(ctx, "iota(n) / period", n, period),
+                           KEPT_LAZY(ctx, "iota(n) % period == 7", n, period), out, NULL, NULL));
+    CHECK_VALUES(out, int64_t, 0, 1, 2, 3);
+    if (!CHECK(book.peak_bytes < n))
+        tap_note("peak memory: %zu bytes", book.peak_bytes);
+    gpuvec_context_free(ctx);
 }
 
 static void masks_of_any_type(gpuvec_context *ctx)
@@ -155,6 +223,10 @@ static void refuses_mistakes(gpuvec_context *ctx)
                 GPUVEC_ERROR_ARGUMENT, "out");
     CHECK_FAILS(ctx, gpuvec_select(x, INTS(1, 1), out, NULL, NULL), GPUVEC_ERROR_LENGTH,
                 "mask has length 2, but values has length 5");
+    CHECK_FAILS(ctx, gpuvec_select(x, EMPTY(GPUVEC_BOOL), out, NULL, NULL), GPUVEC_ERROR_LENGTH,
+                "mask has length 0");
+    CHECK_FAILS(ctx, gpuvec_select(EMPTY(GPUVEC_I32), mask, out, NULL, NULL), GPUVEC_ERROR_LENGTH,
+                "values has length 0");
     CHECK_FAILS(ctx, gpuvec_select(x, mask, out, NULL, INTS(0, 0)), GPUVEC_ERROR_LENGTH,
                 "device_count");
     CHECK_FAILS(ctx, gpuvec_select(x, mask, out, NULL, tap_vector(ctx, GPUVEC_F64, 1, NULL)),
@@ -193,6 +265,11 @@ int main(void)
 {
     static const tap_case cases[] = {
         {"select agrees with a loop, for every type and length", every_type_and_length,
+         TAP_EVERYWHERE},
+        {"a shorter mask keeps whole rows, and counts them", keeps_whole_rows, TAP_EVERYWHERE},
+        {"rows need room for all their elements", rows_need_room_for_all_their_elements,
+         TAP_EVERYWHERE},
+        {"lazy values and masks take no memory of their length", lazy_inputs_are_not_stored,
          TAP_EVERYWHERE},
         {"a mask of any kind keeps whatever is not zero", masks_of_any_type, TAP_EVERYWHERE},
         {"the output may be of another type, or strided", outputs_convert_and_stride,

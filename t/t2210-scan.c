@@ -3,25 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "algorithms/items.h"
+#include "algorithms/modelled.h"
 
 #define INCLUSIVE GPUVEC_SCAN_INCLUSIVE
 #define EXCLUSIVE GPUVEC_SCAN_EXCLUSIVE
 
 static const char *const operators[] = {"sum", "prod", "min", "max"};
-
-static number identity_of(const char *op, gpuvec_type type)
-{
-    static const uint64_t largest[] = {1,          INT8_MAX,  INT16_MAX,  INT32_MAX,
-                                       INT64_MAX,  UINT8_MAX, UINT16_MAX, UINT32_MAX,
-                                       UINT64_MAX, 0,         0};
-
-    if (strcmp(op, "min") == 0)
-        return (number){largest[type], INFINITY};
-    if (strcmp(op, "max") == 0)
-        return (number){type_is_signed(type) ? -largest[type] - 1 : 0, -INFINITY};
-    return number_of(strcmp(op, "prod") == 0);
-}
 
 static void check_scan(gpuvec_context *ctx, items values, const char *op, gpuvec_scan_kind kind,
                        gpuvec_type out_type)
@@ -29,10 +16,11 @@ static void check_scan(gpuvec_context *ctx, items values, const char *op, gpuvec
     const fold_kind folding = fold_kind_of(op);
     const items expected = items_new(out_type, values.length + 1);
     gpuvec_vector *x = upload(ctx, values), *guarded = upload(ctx, expected), *out = NULL;
-    number running = identity_of(op, values.type);
+    number running = identity_of(folding, values.type);
 
     for (size_t i = 0; i < values.length; i++) {
-        const number next = naive_fold(folding, values.type, running, item_get(values, i));
+        const number next = i ? naive_fold(folding, values.type, running, item_get(values, i))
+                              : item_get(values, 0);
 
         item_set(expected, i, kind == EXCLUSIVE ? running : next);
         running = next;
@@ -62,10 +50,90 @@ static void every_operator_and_type(gpuvec_context *ctx)
 
     do {
         for (size_t o = 0; o < 4; o++) {
-            check_random(ctx, type, 10, operators[o]);
+            if (!tap_compiles())
+                check_random(ctx, type, 10, operators[o]);
             check_random(ctx, type, tap_quick() ? 5001 : 70001, operators[o]);
         }
     } while (next_type(&type));
+}
+
+static void other_operators_of_every_type(gpuvec_context *ctx)
+{
+    static const char *const bitwise[] = {"and", "or", "xor"};
+    static const char *const ordered[] = {LAST_NONZERO, "first", "last"};
+    gpuvec_type type = FIRST_TYPE;
+    uint64_t seed = 1;
+
+    do {
+        for (size_t o = 0; o < (tap_compiles() ? 1 : 3); o++) {
+            const items values = items_random(type, 17001, ordered[o], &seed);
+
+            check_scan(ctx, values, ordered[o], INCLUSIVE, type);
+            items_free(values);
+            if (!type_is_float(type))
+                check_random(ctx, type, 17001, bitwise[o]);
+        }
+    } while (next_type(&type));
+}
+
+static void operands_keep_their_order(gpuvec_context *ctx)
+{
+    static const size_t lengths[] = {0, 1, 9, 257, 8192, 8193, 30001, 262145, 600001};
+    uint64_t seed = 2;
+
+    for (size_t i = 0; i < sizeof lengths / sizeof lengths[0] - (tap_quick() ? 2 : 0); i++) {
+        const items maps = items_random(GPUVEC_U32, lengths[i], COMPOSE, &seed);
+
+        check_scan(ctx, maps, COMPOSE, INCLUSIVE, GPUVEC_U32);
+        items_free(maps);
+    }
+}
+
+static void expressions_keep_the_values_type(gpuvec_context *ctx)
+{
+    gpuvec_vector *whole = EMPTY(GPUVEC_I32), *real = EMPTY(GPUVEC_F64);
+
+    CHECK_OK(ctx, gpuvec_scan(VECTOR_OF(ctx, GPUVEC_U8, uint8_t, 200, 100, 1), "a + b", INCLUSIVE,
+                              whole));
+    CHECK_VALUES(whole, int32_t, 200, 44, 45);
+    CHECK_OK(ctx, gpuvec_scan(VECTOR_OF(ctx, GPUVEC_F32, float, 0x1p24F, 1, 1), "a + b", INCLUSIVE,
+                              real));
+    CHECK_VALUES(real, double, 0x1p24, 0x1p24, 0x1p24);
+}
+
+static void has_the_bits_of_cumsum(gpuvec_context *ctx)
+{
+    const size_t n = tap_quick() ? 30001 : 600001;
+    uint64_t seed = 3;
+    const items values = items_inexact(n, &seed);
+    const gpuvec_vector *x = tap_keep(upload(ctx, values));
+    gpuvec_vector *out = EMPTY(GPUVEC_F64);
+    scenario *scene = modelled("y = concat(0, cumsum(x))", "x: f64; y: f64");
+
+    modelled_fill(scene, "x", values);
+
+    const items sums = modelled_result(scene, "y");
+    const double *exclusive = sums.data, *inclusive = exclusive + 1;
+
+    CHECK_OK(ctx, gpuvec_scan(x, "sum", INCLUSIVE, out));
+    CHECK_VECTOR(out, inclusive, n);
+    CHECK_OK(ctx, gpuvec_scan(x, "sum", EXCLUSIVE, out));
+    CHECK_VECTOR(out, exclusive, n);
+    CHECK_OK(ctx, gpuvec_scan(x, "a + b", INCLUSIVE, out));
+    CHECK_VECTOR(out, inclusive, n);
+    items_free(sums);
+}
+
+static void adding_zero_changes_nothing(gpuvec_context *ctx)
+{
+    gpuvec_vector *out = EMPTY(GPUVEC_F64);
+    double last[2] = {0};
+
+    CHECK_OK(ctx,
+             gpuvec_scan(KEPT_LAZY(ctx, "iota(65537) < 65536 ? 0.1 : 0.0"), "sum", INCLUSIVE, out));
+    CHECK_OK(ctx, gpuvec_vector_read(out, 65535, 2, last));
+    CHECK_NEAR(last[0], 6553.6, 1e-14);
+    CHECK_REAL(last[1], last[0]);
 }
 
 static void every_length(gpuvec_context *ctx)
@@ -198,7 +266,10 @@ static void refuses_mistakes(gpuvec_context *ctx)
 
     CHECK_FAILS(ctx, gpuvec_scan(NULL, "sum", INCLUSIVE, out), GPUVEC_ERROR_ARGUMENT, "values");
     CHECK_FAILS(ctx, gpuvec_scan(x, NULL, INCLUSIVE, out), GPUVEC_ERROR_ARGUMENT, "op");
-    CHECK_FAILS(ctx, gpuvec_scan(x, "a + b", INCLUSIVE, out), GPUVEC_ERROR_ARGUMENT, "a + b");
+    CHECK_FAILS(ctx, gpuvec_scan(x, "summ", INCLUSIVE, out), GPUVEC_ERROR_ARGUMENT, "summ");
+    CHECK_FAILS(ctx, gpuvec_scan(x, "a + b", EXCLUSIVE, out), GPUVEC_ERROR_ARGUMENT, "exclusive");
+    CHECK_FAILS(ctx, gpuvec_scan(x, "last", EXCLUSIVE, out), GPUVEC_ERROR_ARGUMENT, "exclusive");
+    CHECK_FAILS(ctx, gpuvec_scan(x, "a + c", INCLUSIVE, out), GPUVEC_ERROR_FORMULA, "'c'");
     CHECK_FAILS(ctx, gpuvec_scan(x, "sum", (gpuvec_scan_kind)2, out), GPUVEC_ERROR_ARGUMENT,
                 "kind");
     CHECK_FAILS(ctx, gpuvec_scan(x, "sum", INCLUSIVE, NULL), GPUVEC_ERROR_ARGUMENT, "out");
@@ -218,6 +289,15 @@ int main(void)
 {
     static const tap_case cases[] = {
         {"every operator scans every type in 64 bits", every_operator_and_type, TAP_EVERYWHERE},
+        {"bitwise operators, first, last and an expression scan every type",
+         other_operators_of_every_type, TAP_EVERYWHERE},
+        {"an expression's operands keep their order", operands_keep_their_order, TAP_EVERYWHERE},
+        {"an expression is computed in the values' type", expressions_keep_the_values_type,
+         TAP_EVERYWHERE},
+        {"sums have the bits of cumsum, and exclusive ones are moved by a place",
+         has_the_bits_of_cumsum, TAP_EVERYWHERE},
+        {"a zero after 65,536 tenths leaves the sum as it was", adding_zero_changes_nothing,
+         TAP_EVERYWHERE},
         {"sums agree with a loop at every length", every_length, TAP_EVERYWHERE},
         {"min and max propagate NaN, and put -0 below +0", extremes_of_floats, TAP_EVERYWHERE},
         {"a float scan has the same bits on every run and thread count", repeats_its_bits,

@@ -95,6 +95,50 @@ static void scatter_and_segsum_reach_the_end(gpuvec_context *ctx)
     CHECK_VALUES(sums, int64_t, 8 + 3, n - 9 + 2, 1 + 1);
 }
 
+static void a_scan_in_a_formula_reaches_the_end(gpuvec_context *ctx)
+{
+    const size_t n = 4 * GIB + 8195;
+    int64_t wrong = -1;
+
+    if (!runs_long_cases())
+        return;
+
+    gpuvec_vector *x = tap_vector(ctx, GPUVEC_U8, n, NULL);
+
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "x = cumsum(x + 3)", x));
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "wrong = count(x != u8(3 * iota(n) + 3))", &wrong, x, n));
+    CHECK_INT(wrong, 0);
+}
+
+static void a_sort_is_refused_and_a_search_is_not(gpuvec_context *ctx)
+{
+    const size_t n = 4 * GIB + 8;
+    int64_t below = -1;
+
+    if (!runs_long_cases())
+        return;
+
+    gpuvec_vector *x = tap_vector(ctx, GPUVEC_U8, n, NULL);
+
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "x[-3:] = 1", x));
+    CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, "x = 2; x[8:] = sort(x[8:])", x), GPUVEC_ERROR_LIMIT, "sort");
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "below = search(x, 1)", &below, x));
+    CHECK_INT(below, n - 3);
+}
+
+static void a_bin_counts_past_32_bits(gpuvec_context *ctx)
+{
+    const int64_t n = (int64_t)(4 * GIB) + 8;
+
+    if (!runs_long_cases())
+        return;
+
+    gpuvec_vector *bins = tap_vector(ctx, GPUVEC_I64, 2, NULL);
+
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "bins[i32(iota(n) > 2)] += 1", bins, n));
+    CHECK_VALUES(bins, int64_t, 3, n - 3);
+}
+
 int main(void)
 {
     static const tap_case cases[] = {
@@ -104,6 +148,10 @@ int main(void)
          TAP_EVERYWHERE},
         {"select and scan take more than 2^32 items", select_and_scan_reach_the_end,
          TAP_EVERYWHERE},
+        {"cumsum takes more than 2^32 items", a_scan_in_a_formula_reaches_the_end, TAP_EVERYWHERE},
+        {"2^32 items are searched, but not sorted", a_sort_is_refused_and_a_search_is_not,
+         TAP_EVERYWHERE},
+        {"a bin of a histogram counts past 2^32", a_bin_counts_past_32_bits, TAP_EVERYWHERE},
         {"indices and offsets may pass 2^32", scatter_and_segsum_reach_the_end, TAP_EVERYWHERE},
     };
 

@@ -160,6 +160,52 @@ items items_in_runs(gpuvec_type type, size_t length, size_t mean_run, uint64_t *
     return list;
 }
 
+static number random_key(gpuvec_type type, key_kind kind, size_t index, uint64_t bits)
+{
+    const uint64_t top = UINT64_C(1) << (8 * gpuvec_type_size(type) - 1);
+    const number few[] = {{0, 0.0},
+                          {0, -0.0},
+                          {1, NAN},
+                          {2, -NAN},
+                          {top, 1.5},
+                          {top - 1, INFINITY},
+                          {UINT64_MAX, -INFINITY}};
+
+    if (kind == KEYS_FEW || (kind == KEYS_CLOSE && bits >> 54 == 0))
+        return few[bits % (sizeof few / sizeof few[0])];
+    if (kind == KEYS_CLOSE)
+        return (number){top / 2 + bits % 600,
+                        1 + ldexp((double)(bits % 600), type == GPUVEC_F32 ? -23 : -52)};
+    return number_of(kind == KEYS_EQUAL ? 5 : (int64_t)index / 2 - 100);
+}
+
+items items_to_order(gpuvec_type type, size_t length, key_kind kind, uint64_t *seed)
+{
+    const items list = items_new(type, length);
+    const size_t size = gpuvec_type_size(type);
+
+    for (size_t i = 0; i < length; i++) {
+        const uint64_t bits = tap_random(seed);
+
+        if (kind != KEYS_ANY)
+            item_set(list, i, random_key(type, kind, i, bits));
+        else if (type == GPUVEC_BOOL) /* any byte but 0 is true */
+            ((uint8_t *)list.data)[i] = (uint8_t)(bits % 3 * 127);
+        else
+            memcpy((char *)list.data + i * size, &bits, size);
+    }
+    return list;
+}
+
+items items_inexact(size_t length, uint64_t *seed)
+{
+    const items list = items_new(GPUVEC_F64, length);
+
+    for (size_t i = 0; i < length; i++)
+        item_set(list, i, (number){0, 1 + ldexp((double)(int64_t)tap_random(seed), -69)});
+    return list;
+}
+
 static bool is_below(gpuvec_type type, number a, number b)
 {
     if (type_is_float(type))
@@ -176,6 +222,21 @@ fold_kind fold_kind_of(const char *op)
     while (kind < FOLD_OTHER && strcmp(op, texts[kind]) != 0)
         kind++;
     return kind;
+}
+
+number identity_of(fold_kind kind, gpuvec_type type)
+{
+    static const uint64_t largest[] = {1,          INT8_MAX,  INT16_MAX,  INT32_MAX,
+                                       INT64_MAX,  UINT8_MAX, UINT16_MAX, UINT32_MAX,
+                                       UINT64_MAX, 0,         0};
+
+    if (kind == FOLD_AND && type_is_signed(type))
+        return number_of(-1);
+    if (kind == FOLD_MIN || kind == FOLD_AND)
+        return (number){largest[type], INFINITY};
+    if (kind == FOLD_MAX)
+        return (number){type_is_signed(type) ? -largest[type] - 1 : 0, -INFINITY};
+    return number_of(kind == FOLD_PROD);
 }
 
 static uint64_t fold_bits(fold_kind kind, uint64_t a, uint64_t b)

@@ -24,6 +24,15 @@ typedef struct items {
 /* Every byte of an output that must not be written. */
 #define UNTOUCHED 0x5a
 
+typedef enum key_kind {
+    KEYS_ANY, /* any bits, so floats of every class */
+    KEYS_FEW, /* the type's extremes, both zeros and NaN, over and over */
+    KEYS_EQUAL,
+    KEYS_CLOSE, /* they differ in their lowest bits alone, but for a rare one */
+    KEYS_RISING,
+    KEY_KINDS
+} key_kind;
+
 bool type_is_float(gpuvec_type type);
 bool type_is_signed(gpuvec_type type);
 /* Steps through every type, or through two where each new formula costs a compile. */
@@ -40,6 +49,9 @@ items items_new(gpuvec_type type, size_t length);
 items items_random(gpuvec_type type, size_t length, const char *op, uint64_t *seed);
 /* Keys in runs of that mean length. Neighbouring runs differ, and others may not. */
 items items_in_runs(gpuvec_type type, size_t length, size_t mean_run, uint64_t *seed);
+items items_to_order(gpuvec_type type, size_t length, key_kind kind, uint64_t *seed);
+/* f64 near 1, whose sums and products show how they were grouped. */
+items items_inexact(size_t length, uint64_t *seed);
 void items_free(items list);
 
 number item_get(items list, size_t index);
@@ -70,6 +82,8 @@ typedef enum fold_kind {
 
 /* op is a built-in operator or one of the two above. */
 fold_kind fold_kind_of(const char *op);
+/* Of sum, prod, min, max, and, or and xor. */
+number identity_of(fold_kind kind, gpuvec_type type);
 number naive_fold(fold_kind kind, gpuvec_type type, number a, number b);
 
 /* A vector that the caller frees. */

@@ -158,9 +158,23 @@ def reuse(case: Case, a: Term) -> Term:
                 a.value - a.value.max(axis, keepdims=True))
 
 
+def accumulate(case: Case, a: Term) -> Term:
+    scans: dict[str, Any] = {"cumsum": np.add, "cummin": np.minimum, "cummax": np.maximum}
+    name = case.random.choice(list(scans))
+    axis = case.position(a.value.ndim)
+    return Term(f"f64({name}({a.text}, axis={axis}))", scans[name].accumulate(a.value, axis))
+
+
+def modulo(case: Case, a: Term) -> Term:
+    b = case.random.choice([-7, -2, 3, 8])
+    cast = case.random.choice(["f64", "i64"])
+    return Term(f"f64(mod({cast}({a.text}), {b}))", a.value % b)
+
+
 Step = Callable[[Case, Term], Term]
 VIEWS: list[Step] = [subscript, subscript, transpose, reshape, roll]
-STEPS: list[Step] = [*VIEWS, gather, gather, shift, broadcast, coordinates, reduce, reuse]
+STEPS: list[Step] = [*VIEWS, gather, gather, shift, broadcast, coordinates, reduce, reuse,
+                     accumulate, modulo]
 
 
 def chain(case: Case, term: Term, steps: list[Step], most: int) -> Term:
@@ -214,9 +228,48 @@ def stores_reach_the_same_elements(ctx: formula.Context, case: Case) -> None:
     run(ctx, f"{target.text} += {source.text}", {**case.operands, "y": y}, want)
 
 
+def keys(case: Case) -> Term:
+    """With ties, both zeros and NaN. A few are long enough for a slice to be selected."""
+    length = case.random.randint(1, 3000) if case.random.random() < 0.95 else 70001
+    spread = case.random.choice([1, 30, 1e6])
+    values = np.round(case.numbers.normal(0, spread, length))
+    values[case.numbers.random(length) < 0.02] = np.nan
+    return case.operand(values.astype(case.random.choice([np.float32, np.float64])))
+
+
+def sorts_are_equal(ctx: formula.Context, case: Case) -> None:
+    x = keys(case)
+    down = case.random.random() < 0.5
+    order = np.argsort(-x.value if down else x.value, kind="stable")
+    first = case.random.randrange(order.size)
+    part = slice(first, min(first + 20, order.size)) if case.random.random() < 0.5 else slice(None)
+    rest = f"({x.text}, descending={int(down)})[{part.start or ''}:{part.stop or ''}]"
+    read(ctx, case, Term("argsort" + rest, order[part]))
+    read(ctx, case, Term("sort" + rest, x.value[order[part]]))
+
+
+def searches_are_equal(ctx: formula.Context, case: Case) -> None:
+    x, queries = keys(case), keys(case)
+    read(ctx, case, Term(f"search(sort({x.text}), {queries.text})",
+                         np.searchsorted(np.sort(x.value), queries.value)))
+
+
+def segments_are_equal(ctx: formula.Context, case: Case) -> None:
+    counts = case.numbers.integers(1, case.random.choice([3, 40, 400]), case.random.randint(1, 40))
+    offsets = f"concat(0, cumsum({case.operand(counts).text}))"
+    items = int(counts.sum())
+    read(ctx, case, Term(f"segment({offsets}, {items})", np.repeat(np.arange(counts.size), counts)))
+    x = case.filled((items, *case.random.choice([(), (1,), (3,), (14,)])))
+    folds: dict[str, Any] = {"segsum": np.add, "segmin": np.minimum, "segmax": np.maximum}
+    name = case.random.choice(list(folds))
+    read(ctx, case, Term(f"{name}({x.text}, {offsets})",
+                         folds[name].reduceat(x.value, counts.cumsum() - counts)))
+
+
 def main() -> int:
     ctx = formula.Context(np.zeros(1))
-    checks = [expressions_are_equal, statistics_are_close, stores_reach_the_same_elements]
+    checks = [expressions_are_equal, statistics_are_close, stores_reach_the_same_elements,
+              sorts_are_equal, searches_are_equal, segments_are_equal]
     seeds = SEEDS * int(os.getenv("GPUVEC_TEST_ROUNDS", "1"))
     failures = 0
     for number, check in enumerate(checks, 1):

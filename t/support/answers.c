@@ -35,7 +35,7 @@ static gpuvec_type type_named(const char *name)
     bad_table(name);
 }
 
-static operand *operand_named(scenario *scene, const char *name)
+operand *scenario_operand(scenario *scene, const char *name)
 {
     for (size_t i = 0; i < scene->count; i++)
         if (strcmp(name, scene->operands[i].name) == 0)
@@ -61,7 +61,7 @@ static void read_numbers(operand *item, char **rest)
 
 static void declare_view(scenario *scene, const char *name, operand_kind kind, char **rest)
 {
-    const operand *owner = operand_named(scene, next_word(rest));
+    const operand *owner = scenario_operand(scene, next_word(rest));
     operand *view = scenario_add(scene, name, kind, owner->type, 0);
 
     view->owner = (size_t)(owner - scene->operands);
@@ -89,7 +89,7 @@ static void declare(scenario *scene, const char *name, char **rest)
 
 static void change(scenario *scene, const char *name, char **rest)
 {
-    read_numbers(operand_named(scene, name), rest);
+    read_numbers(scenario_operand(scene, name), rest);
 }
 
 static void read_entries(scenario *scene, const char *entries,

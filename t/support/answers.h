@@ -28,6 +28,8 @@ typedef struct mistake {
 } mistake;
 
 scenario *scenario_declare(const char *operands, const char *formula);
+/* The test program ends if there is none of that name. */
+operand *scenario_operand(scenario *scene, const char *name);
 
 /* fault is NULL, or words of the bad index's message that every row must give. */
 void check_answers(gpuvec_context *ctx, const answer *rows, size_t count, const char *fault);
