@@ -122,7 +122,7 @@ static void change_length_or_type(random_formula *formula, operand *item)
 void random_formula_vary(random_formula *formula)
 {
     scenario *scene = formula->scene;
-    const size_t changed = draw(formula, 3 * scene->count);
+    const size_t changed = draw(formula, 3 * scene->count + 1);
 
     for (size_t i = 0; i < scene->count; i++) {
         operand *item = &scene->operands[i];
