@@ -12,7 +12,7 @@ melts() {
     begins "atoms $((4 * $1 * $1 * $1)) cells $3 steps $2" \
         "first temperature 1.440000 potential -6.332812 energy -4.172812"
     between temperature 0.5 1.3
-    between drift -2e-3 2e-3
+    between drift -1e-3 1e-3
     between error 0 1e-11
 }
 

@@ -66,13 +66,21 @@ static void free_fluid(fluid *s)
     gpuvec_vector_free(s->potential);
 }
 
-/* Each atom's cell, by its coordinates (cx, cy, cz) and by its number. */
+/* Each atom's coordinates, and the number of its cell. */
 #define CELLS                                                                                      \
     "def cell_of(a) = min(i64(a * (cells / box)), cells - 1);\n"                                   \
     "def number(a, b, c) = (c * cells + b) * cells + a;\n"                                         \
     "let R = array(r, 3, n); let x = R[0]; let y = R[1]; let z = R[2];\n"                          \
-    "let cx = cell_of(x); let cy = cell_of(y); let cz = cell_of(z);\n"                             \
-    "let cell = number(cx, cy, cz);\n"
+    "let cell = number(cell_of(x), cell_of(y), cell_of(z));\n"
+
+/* For each cell, the 27 runs of atoms in it and around it, each from first up to last. */
+#define RUNS                                                                                       \
+    "def beside(c, way) = mod(c[:, newaxis] + way % 3 - 1, cells);\n"                              \
+    "let home = iota(cells * cells * cells); let ways = iota(27);\n"                               \
+    "let around = flat(number(beside(home, ways), beside(home / cells, ways / 3),\n"               \
+    "                         beside(home / (cells * cells), ways / 9)));\n"                       \
+    "let start = search(cell, iota(len(home) + 1));\n"                                             \
+    "var first = start[around]; var last = start[around + 1];\n"
 
 static void sort_by_cell(const fluid *s)
 {
@@ -98,32 +106,27 @@ static void find_forces(const fluid *s)
 
     sort_by_cell(s);
     EVAL(s->ctx,
-         CELLS "def near(c, step) = mod(c + step % 3 - 1, cells);\n"
-               "def nearest(d) = d - box * rint(d * (1 / box));\n"
-               "let start = search(cell, iota(cells * cells * cells + 1));\n"
-               "var fx = 0.0; var fy = 0.0; var fz = 0.0; var energy = 0.0;\n"
-               "var k = 0;\n"
-               "repeat (27) {\n"
-               "    let other = number(near(cx, k), near(cy, k / 3), near(cz, k / 9));\n"
-               "    let end = start[other + 1];\n"
-               "    var j = start[other];\n"
-               "    repeat (n) while (j < end) {\n"
-               "        let dx = nearest(x - x[j]);\n"
-               "        let dy = nearest(y - y[j]);\n"
-               "        let dz = nearest(z - z[j]);\n"
-               "        let square = dx * dx + dy * dy + dz * dz;\n"
-               "        if (square < cutoff * cutoff && j != iota(n)) {\n"
-               "            let inverse = 1 / square;\n"
-               "            let sixth = inverse * inverse * inverse;\n"
-               "            let push = 48 * inverse * sixth * (sixth - 0.5);\n"
-               "            fx += push * dx; fy += push * dy; fz += push * dz;\n"
-               "            energy += 4 * sixth * (sixth - 1) - at_cutoff\n"
-               "        }\n"
-               "        j += 1\n"
-               "    }\n"
-               "    k += 1\n"
-               "}\n"
-               "f = concat(fx, fy, fz); potential = energy / 2",
+         CELLS RUNS "def nearest(d) = d - box * rint(d * (1 / box));\n"
+                    "var fx = 0.0; var fy = 0.0; var fz = 0.0; var energy = 0.0;\n"
+                    "var run = 27 * cell;\n"
+                    "repeat (27) {\n"
+                    "    var j = first[run]; var end = last[run];\n"
+                    "    repeat (n) while (j < end) {\n"
+                    "        var dx = nearest(x - x[j]);\n"
+                    "        var dy = nearest(y - y[j]);\n"
+                    "        var dz = nearest(z - z[j]);\n"
+                    "        let square = dx * dx + dy * dy + dz * dz;\n"
+                    "        let near = square < cutoff * cutoff && j != iota(n);\n"
+                    "        let inverse = near ? 1 / square : 0;\n"
+                    "        let sixth = inverse * inverse * inverse;\n"
+                    "        let push = 48 * inverse * sixth * (sixth - 0.5);\n"
+                    "        fx += push * dx; fy += push * dy; fz += push * dz;\n"
+                    "        energy += 4 * sixth * (sixth - 1) - near * at_cutoff;\n"
+                    "        j += 1\n"
+                    "    }\n"
+                    "    run += 1\n"
+                    "}\n"
+                    "f = concat(fx, fy, fz); potential = energy / 2",
          s->r, s->f, s->potential, s->n, s->cells, s->box, cutoff, at_cutoff);
 }
 
