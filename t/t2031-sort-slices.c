@@ -125,9 +125,29 @@ static void in_larger_formulas(gpuvec_context *ctx)
     }
 }
 
+static bool selects(gpuvec_context *ctx, const char *text, size_t n)
+{
+    const gpuvec_arg args[] = {GPUVEC_AS("y", EMPTY(GPUVEC_I64)), GPUVEC_ARG(n)};
+    const char *report = "";
+
+    CHECK_OK(ctx, gpuvec_explain(ctx, text, args, 2, &report));
+    return strstr(report, "a selection of") && !strstr(report, "a sort of");
+}
+
+static void only_short_slices_of_long_vectors_are_selected(gpuvec_context *ctx)
+{
+    CHECK(selects(ctx, "y = argsort(-iota(n))[:10]", SHORTEST_SELECTED));
+    CHECK(selects(ctx, "y = sort(-iota(n))[n / 2]", SHORTEST_SELECTED));
+    CHECK(selects(ctx, "y = sort(-iota(n), descending=true)[-300:]", SHORTEST_SELECTED));
+    CHECK(!selects(ctx, "y = argsort(-iota(n))[:10]", SHORTEST_SELECTED - 1));
+    CHECK(!selects(ctx, "y = argsort(-iota(n))[1:]", SHORTEST_SELECTED));
+}
+
 int main(void)
 {
     static const tap_case cases[] = {
+        {"only short slices of long vectors are selected",
+         only_short_slices_of_long_vectors_are_selected, TAP_CPU},
         {"a slice is right among ties, equal keys and NaN", every_kind_of_keys, TAP_EVERYWHERE},
         {"a slice is right for every type", every_type, TAP_EVERYWHERE},
         {"a slice is right on both sides of the length where selection starts",
