@@ -90,6 +90,8 @@ function add_parameter(call, type, name,    bare, array) {
         add_value(name, "logical", "logical(c_bool)", "logical(" name ", c_bool)")
     } else if (type == "size_t *") {
         add_output(name, "integer(c_size_t)", "integer(c_size_t)")
+    } else if (type == "gpuvec_type *") {
+        add_output(name, "integer(c_int)", "integer(c_int)")
     } else if (type == "bool *") {
         add_output(name, "logical", "logical(c_bool)")
     } else if (type == "const char *" && (call "." name) in may_be_null) {
@@ -107,7 +109,7 @@ function add_parameter(call, type, name,    bare, array) {
             "type(c_ptr), intent(inout) :: " name, name "_c")
         locals = locals inner("type(c_ptr) :: " name "_c")
         before = before inner(name "_c = c_null_ptr")
-        after = after inner(name " = text_at(" name "_c)")
+        after = after inner(name " = gpuvec_text_at(" name "_c)")
     } else if (type ~ "^(const )?" handles " \\*$" && (call "." name) in may_be_null) {
         add_optional(name, "type(" bare ")", name "%handle")
     } else if (type ~ "^" handles " \\*$" && call ~ /_free$/) {
@@ -156,7 +158,7 @@ function add_result(call, type,    called) {
     } else if (type == "const char *") {
         result_type = "character(:), allocatable"
         c_result_type = "type(c_ptr)"
-        calling = "answer = text_at(" called ")"
+        calling = "answer = gpuvec_text_at(" called ")"
     } else if (type == "gpuvec_context *") {
         result_type = "type(gpuvec_context)"
         c_result_type = "type(c_ptr)"

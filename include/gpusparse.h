@@ -77,6 +77,21 @@ GPUVEC_API gpuvec_status gpusparse_map_trim(gpusparse_map *map);
 /* What the map holds for its entries, queue and pattern. Scratch belongs to the context. */
 GPUVEC_API gpuvec_status gpusparse_map_bytes(const gpusparse_map *map, size_t *bytes);
 
+/* ---- What a map is made of ---- */
+
+GPUVEC_API gpuvec_status gpusparse_map_key_type(const gpusparse_map *map, gpuvec_type *type);
+GPUVEC_API gpuvec_status gpusparse_map_column_count(const gpusparse_map *map, size_t *count);
+/* Columns are numbered from 0, in the order added. Any output may be NULL, and mask receives NULL
+ * for a column with none. The map owns the texts; a reducer's lasts until it is next set. */
+GPUVEC_API gpuvec_status gpusparse_map_column_info(const gpusparse_map *map, size_t index,
+                                                   const char **name, gpuvec_type *type,
+                                                   size_t *width, const char **reducer,
+                                                   const char **mask);
+/* Counts the items that wait for a flush. Either output may be NULL. It waits if a pool is open,
+ * and leaves it open. */
+GPUVEC_API gpuvec_status gpusparse_queued(const gpusparse_map *map, size_t *inserts,
+                                          size_t *removals);
+
 /* ---- The queue: at most 2^32 - 1 items. Input is taken at the call, in stream order ---- */
 
 /*

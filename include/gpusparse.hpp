@@ -7,11 +7,22 @@
 #include <gpusparse.h>
 #include <gpuvec.hpp>
 
+#include <string>
+#include <vector>
+
 namespace gpusparse
 {
 
 // In place of a column's values, leaves that column out of an insert.
 inline constexpr std::nullptr_t omitted = nullptr;
+
+struct column_info {
+    std::string name;
+    gpuvec_type type;
+    size_t width;
+    std::string reducer;
+    std::string mask; // empty for a column with none
+};
 
 namespace detail
 {
@@ -123,6 +134,25 @@ class map
         column<T>(name); // The C call takes the value's type on trust.
         ctx.check(gpusparse_map_set_background(handle(), name, &value));
     }
+    std::vector<column_info> columns() const
+    {
+        size_t count = 0;
+
+        ctx.check(gpusparse_map_column_count(handle(), &count));
+
+        std::vector<column_info> all(count);
+
+        for (size_t i = 0; i < count; i++) {
+            const char *name = nullptr, *reducer = nullptr, *mask = nullptr;
+
+            ctx.check(gpusparse_map_column_info(handle(), i, &name, &all[i].type, &all[i].width,
+                                                &reducer, &mask));
+            all[i].name = name;
+            all[i].reducer = reducer;
+            all[i].mask = mask ? mask : "";
+        }
+        return all;
+    }
 
     // ---- The queue ----
 
@@ -141,6 +171,14 @@ class map
     void remove(const Keys &keys)
     {
         ctx.check(gpusparse_remove(handle(), input(ctx, keys).handle));
+    }
+    // Inserts and removals together.
+    size_t queued() const
+    {
+        size_t inserts = 0, removals = 0;
+
+        ctx.check(gpusparse_queued(handle(), &inserts, &removals));
+        return inserts + removals;
     }
     void discard()
     {

@@ -58,6 +58,10 @@ static void every_call_fails(gpusparse_map *map, gpuvec_vector *keys, const gpuv
     FAILS(gpusparse_map_reserve(map, 1, 1));
     FAILS(gpusparse_map_trim(map));
     FAILS(gpusparse_map_bytes(map, &count));
+    FAILS(gpusparse_map_key_type(map, &(gpuvec_type){GPUVEC_I8}));
+    FAILS(gpusparse_map_column_count(map, &count));
+    FAILS(gpusparse_map_column_info(map, 0, NULL, NULL, &count, NULL, NULL));
+    FAILS(gpusparse_queued(map, &count, NULL));
     FAILS(gpusparse_insert(map, keys, NULL, 0));
     FAILS(gpusparse_remove(map, keys));
     FAILS(gpusparse_insert_one(map, &key, NULL, 0));
@@ -131,6 +135,8 @@ static void null_arguments(gpuvec_context *ctx)
     REFUSED(gpusparse_map_clone(map, ctx, NULL), "copy");
     REFUSED(gpusparse_map_swap(map, NULL), "b");
     REFUSED(gpusparse_map_bytes(map, NULL), "bytes");
+    REFUSED(gpusparse_map_key_type(map, NULL), "type");
+    REFUSED(gpusparse_map_column_count(map, NULL), "count");
     REFUSED(gpusparse_insert(map, NULL, NULL, 0), "keys");
     REFUSED(gpusparse_insert(map, keys, NULL, 1), "values");
     REFUSED(gpusparse_remove(map, NULL), "keys");
@@ -186,6 +192,7 @@ static void bad_columns(gpuvec_context *ctx)
     CHECK_FAILS(ctx, gpusparse_map_add_column(idle, "w", GPUVEC_F32, 1, "summ"),
                 GPUVEC_ERROR_FORMULA, "summ");
     REFUSED(gpusparse_column(idle, "w", &view), "w");
+    REFUSED(gpusparse_map_column_info(map, 2, NULL, NULL, NULL, NULL, NULL), "index is 2");
     REFUSED(gpusparse_map_set_reducer(map, "mass", "sum"), "mass");
     REFUSED(gpusparse_map_set_background(map, "mass", &value), "mass");
     REFUSED(gpusparse_get(map, I64(1), "mass", I32(0)), "mass");

@@ -63,6 +63,13 @@ static void masks(const context &ctx)
     map.add_column<bool>("exists", "or", 2);
     map.set_mask("value", "exists");
     map.insert(key, values, values > 0);
+    CHECK_INT(map.queued(), 1);
+
+    const auto columns = map.columns();
+
+    CHECK(columns.size() == 2 && columns[0].name == "value" && columns[0].mask == "exists");
+    CHECK(columns[1].type == GPUVEC_BOOL && columns[1].width == 2 && columns[1].reducer == "or");
+    CHECK(columns[1].mask.empty());
     map.flush();
     CHECK_HOLDS(map.get<float>(key, "value"), 5, 0);
 }

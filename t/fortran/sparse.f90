@@ -14,6 +14,7 @@ program sparse
     call batches
     call single_items
     call views
+    call columns
     call gpusparse_map_free(map)
     call gpuvec_context_free(ctx)
 
@@ -53,6 +54,19 @@ contains
         call expect(got == 3, 'one value')
         call ok(gpusparse_export(map, first=0, count=3, host=c_loc(keys)))
         call expect(all(keys == [-3, 5, 7]), 'no column gives the keys')
+    end subroutine
+
+    subroutine columns
+        character(:), allocatable :: name, reducer, mask
+        integer(c_size_t) :: count, width
+        integer(c_int) :: type
+
+        call ok(gpusparse_map_key_type(map, type))
+        call ok(gpusparse_map_column_count(map, count))
+        call expect(type == GPUVEC_I32 .and. count == 2, 'the key and the columns')
+        call ok(gpusparse_map_column_info(map, 1, name, type, width, reducer, mask))
+        call expect(name == 'speed' .and. reducer == 'last' .and. mask == '', 'the texts')
+        call expect(type == GPUVEC_F32 .and. width == 2, 'the type and the width')
     end subroutine
 
     subroutine views

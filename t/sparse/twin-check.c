@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     FAR_QUERIES = 6
@@ -177,6 +178,43 @@ static void check_in_order(twin *t, const column_spec *spec)
     free(want);
 }
 
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static void check_description(twin *t)
+{
+    const model *m = &t->oracle;
+    gpuvec_type key_type = GPUVEC_BOOL;
+    size_t count = SIZE_MAX;
+
+    TWIN_CALL(t, gpusparse_map_key_type(t->map, &key_type));
+    TWIN_CALL(t, gpusparse_map_column_count(t->map, &count));
+    t->broken |= !CHECK_INT(key_type, m->key_type) || !CHECK_INT(count, m->column_count);
+    for (size_t i = 0; i < m->column_count && !t->broken; i++) {
+        const column_spec *want = &m->columns[i];
+        column_spec got = {0};
+
+        TWIN_CALL(t, gpusparse_map_column_info(t->map, i, &got.name, &got.type, &got.width,
+                                               &got.reducer, &got.mask));
+        t->broken |= !CHECK(same_text(got.name, want->name) && got.type == want->type &&
+                            got.width == want->width && same_text(got.reducer, want->reducer) &&
+                            same_text(got.mask, want->mask));
+    }
+}
+
+void twin_check_queue(twin *t)
+{
+    const row_list *queue = &t->oracle.queue;
+    size_t inserts = SIZE_MAX, removals = SIZE_MAX, removing = 0;
+
+    for (size_t i = 0; i < queue->count; i++)
+        removing += queue->rows[i].removes;
+    TWIN_CALL(t, gpusparse_queued(t->map, &inserts, &removals));
+    t->broken |= !CHECK_INT(inserts, queue->count - removing) || !CHECK_INT(removals, removing);
+}
+
 static bool check(twin *t, bool in_order)
 {
     if (t->broken)
@@ -184,6 +222,7 @@ static bool check(twin *t, bool in_order)
 
     queries q = make_queries(t);
 
+    check_description(t);
     check_lookups(t, &q);
     if (in_order) {
         /* Each of the two is sometimes the one that finds a tail to merge. */

@@ -79,6 +79,7 @@ void twin_trim(twin *t);
 /* Replaces the map by a copy that has been in another context. The queue is lost. */
 void twin_round_trip(twin *t, gpuvec_context *other);
 
+void twin_check_queue(twin *t);
 /* Compares through the calls that move no entry. Both return false once the twin is broken. */
 bool twin_check_lookups(twin *t);
 /* Compares through those too that hand out keys, columns or positions in order. */

@@ -105,6 +105,7 @@ void walk_queue(twin *t)
             twin_insert_now(t, random_key(t, one_in(t, 2)), random_columns(t));
         if (one_in(t, 100))
             twin_discard(t);
+        twin_check_queue(t);
     } while (one_in(t, 3));
 }
 

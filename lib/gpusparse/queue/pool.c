@@ -52,8 +52,8 @@ gpuvec_status gsp_pool_values(const gsp_schema *schema, gsp_queue *queue, const 
     return GPUVEC_OK;
 }
 
-static gpuvec_status take_tally(const gsp_schema *schema, const gsp_queue *queue, size_t capacity,
-                                gsp_tally *tally)
+gpuvec_status gsp_tally_pool(const gsp_schema *schema, const gsp_queue *queue, size_t capacity,
+                             gsp_tally *tally)
 {
     const gsp_tally_step step = {queue->actions + queue->count, capacity, queue->tally};
     gpuvec_status status =
@@ -170,7 +170,7 @@ gpuvec_status gsp_close_pool(const gsp_schema *schema, gsp_queue *queue, gsp_poo
     if (status == GPUVEC_OK)
         status = gpuvec_private_refuse_capture(schema->ctx, "wait");
     if (status == GPUVEC_OK)
-        status = take_tally(schema, queue, pool->capacity, &tally);
+        status = gsp_tally_pool(schema, queue, pool->capacity, &tally);
     if (status == GPUVEC_OK && tally.items < tally.extent)
         status = compact(schema, queue, &tally);
     if (status != GPUVEC_OK)
