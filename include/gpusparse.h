@@ -114,6 +114,9 @@ GPUVEC_API gpuvec_status gpusparse_discard(gpusparse_map *map);
 /* Applies the queued items as if one by one, in order, and empties the queue. It may wait. With an
  * empty queue it does nothing. */
 GPUVEC_API gpuvec_status gpusparse_flush(gpusparse_map *map);
+/* A flush that also gives the keys that were absent before it and are stored now, ascending, in a
+ * new vector that the caller frees. */
+GPUVEC_API gpuvec_status gpusparse_flush_with_new_keys(gpusparse_map *map, gpuvec_vector **added);
 /* Flushes one insert of its own at once. What is queued stays queued. is_new may be NULL. */
 GPUVEC_API gpuvec_status gpusparse_insert_now(gpusparse_map *map, const void *key,
                                               const void *const *values, size_t count,
@@ -132,7 +135,8 @@ typedef enum gpusparse_part {
 } gpusparse_part;
 
 /* A flush that also keeps its pattern, until the entries next change by a flush, insert_now, load,
- * rekey, truncate or clear. Without a pattern the next two calls give GPUVEC_ERROR_OUTDATED. */
+ * rekey, truncate, remove_if or clear. Without a pattern the next two calls give
+ * GPUVEC_ERROR_OUTDATED. */
 GPUVEC_API gpuvec_status gpusparse_flush_with_pattern(gpusparse_map *map);
 GPUVEC_API gpuvec_status gpusparse_pattern(const gpusparse_map *map, gpusparse_part part,
                                            gpuvec_vector *out);
@@ -166,7 +170,7 @@ GPUVEC_API gpuvec_status gpusparse_get_one(const gpusparse_map *map, const void 
 /*
  * Views in key order, with no copy, which the caller frees. The keys are read-only. A column is
  * writable, and holds unspecified values where its mask is false. They are outdated by a flush of
- * any item, insert_now, load, rekey, truncate, clear, add_column, reserve and trim.
+ * any item, insert_now, load, rekey, truncate, remove_if, clear, add_column, reserve and trim.
  */
 GPUVEC_API gpuvec_status gpusparse_keys(gpusparse_map *map, gpuvec_vector **view);
 GPUVEC_API gpuvec_status gpusparse_column(gpusparse_map *map, const char *column,
@@ -176,7 +180,7 @@ GPUVEC_API gpuvec_status gpusparse_column(gpusparse_map *map, const char *column
 GPUVEC_API gpuvec_status gpusparse_export(gpusparse_map *map, const char *column, size_t first,
                                           size_t count, void *host);
 
-/* These three leave the queue alone. The first two wait, and give GPUVEC_ERROR_ARGUMENT with the
+/* These four leave the queue alone. The first two wait, and give GPUVEC_ERROR_ARGUMENT with the
  * first index at which keys do not strictly ascend. */
 
 /* Replaces all entries. values is as for gpusparse_insert, but may give any column. */
@@ -186,6 +190,9 @@ GPUVEC_API gpuvec_status gpusparse_load(gpusparse_map *map, const gpuvec_vector 
 GPUVEC_API gpuvec_status gpusparse_rekey(gpusparse_map *map, const gpuvec_vector *keys);
 /* Keeps the count lowest keys, or all if there are fewer. */
 GPUVEC_API gpuvec_status gpusparse_truncate(gpusparse_map *map, size_t count);
+/* Drops the entries for which mask is true, at once, and waits. mask is GPUVEC_BOOL, with an
+ * element for each entry in key order. */
+GPUVEC_API gpuvec_status gpusparse_remove_if(gpusparse_map *map, const gpuvec_vector *mask);
 
 /* Drops all entries and queued items. The columns, and the room, stay. */
 GPUVEC_API gpuvec_status gpusparse_clear(gpusparse_map *map);

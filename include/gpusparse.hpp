@@ -188,6 +188,13 @@ class map
     {
         ctx.check(gpusparse_flush(handle()));
     }
+    vector<Key> flush_with_new_keys()
+    {
+        gpuvec_vector *added = nullptr;
+
+        ctx.check(gpusparse_flush_with_new_keys(handle(), &added));
+        return vector<Key>::from_handle(ctx, added);
+    }
 
     // ---- Lookup ----
 
@@ -245,6 +252,11 @@ class map
 
         ctx.check(gpusparse_column(handle(), name, &view));
         return vector<T>::from_handle(ctx, view);
+    }
+    template <class Mask>
+    void remove_if(const Mask &mask)
+    {
+        ctx.check(gpusparse_remove_if(handle(), input(ctx, mask).handle));
     }
     void reserve(size_t entries, size_t items)
     {

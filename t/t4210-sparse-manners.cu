@@ -65,6 +65,9 @@ void work_out(gpuvec_context *ctx)
     twin_replay(t, ALL_COLUMNS);
     twin_reserve(t, 100000, 100000);
     twin_truncate(t, 1000);
+    twin_remove_if(t, 30);
+    insert_random(t, 500);
+    twin_flush_with_new_keys(t);
     twin_trim(t);
     twin_rekey(t, 2);
     twin_round_trip(t, ctx);

@@ -76,6 +76,9 @@ static void flush_script(twin *t, size_t variant)
     make_untidy(t);
     insert_some(t, 4, 400, ALL_COLUMNS);
     twin_flush(t);
+    CHECK_OK(t->ctx, gpuvec_context_trim(t->ctx));
+    insert_some(t, 30, 400, ALL_COLUMNS);
+    twin_flush_with_new_keys(t);
     twin_insert_one(t, 7, ALL_COLUMNS);
     twin_remove_one(t, 8);
     insert_some(t, 300, 2, 2);
@@ -125,6 +128,7 @@ static void entries_script(twin *t, size_t variant)
         twin_rekey(t, 2);
     twin_reserve(t, 1000, 1000);
     twin_trim(t);
+    twin_remove_if(t, 30);
     twin_check_lookups(t);
     twin_load(t, keys, COUNT_OF(keys), ALL_COLUMNS);
     twin_flush(t);

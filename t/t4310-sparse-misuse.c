@@ -68,6 +68,8 @@ static void every_call_fails(gpusparse_map *map, gpuvec_vector *keys, const gpuv
     FAILS(gpusparse_remove_one(map, &key));
     FAILS(gpusparse_discard(map));
     FAILS(gpusparse_flush(map));
+    FAILS(gpusparse_flush_with_new_keys(map, &view));
+    FAILS(gpusparse_remove_if(map, keys));
     FAILS(gpusparse_insert_now(map, &key, NULL, 0, NULL));
     FAILS(gpusparse_flush_with_pattern(map));
     FAILS(gpusparse_pattern(map, GPUSPARSE_RUN_KEYS, keys));
@@ -160,6 +162,8 @@ static void null_arguments(gpuvec_context *ctx)
     REFUSED(gpusparse_load(map, NULL, NULL, 0), "keys");
     REFUSED(gpusparse_load(map, keys, NULL, 1), "values");
     REFUSED(gpusparse_rekey(map, NULL), "keys");
+    REFUSED(gpusparse_remove_if(map, NULL), "mask");
+    REFUSED(gpusparse_flush_with_new_keys(map, NULL), "added");
     REFUSED(gpusparse_map_view(map, VERSION, NULL), "view");
     REFUSED(gpusparse_map_column_view(map, "v", VERSION, NULL), "view");
     REFUSED(gpusparse_open_pool(map, 1, VERSION, NULL), "pool");
@@ -221,6 +225,8 @@ static void wrong_types_and_lengths(gpuvec_context *ctx)
     REFUSED(gpusparse_insert_now(map, &key, LIST(const void *, NULL, NULL, NULL), NULL), "count");
     REFUSED(gpusparse_load(map, keys, VALUES(NULL, I64(1))), "values[1]");
     REFUSED(gpusparse_rekey(map, I32(1)), "keys");
+    REFUSED(gpusparse_remove_if(map, I32(1)), "mask is i32");
+    CHECK_FAILS(ctx, gpusparse_remove_if(map, BOOLS(1, 1)), length, "mask has length 2");
     REFUSED(gpusparse_get(map, keys, "v", F32(0, 0)), "out");
     REFUSED(gpusparse_contains(map, keys, I32(0)), "out");
     REFUSED(gpusparse_find(map, keys, I32(0)), "out");

@@ -74,6 +74,16 @@ static void masks(const context &ctx)
     CHECK_HOLDS(map.get<float>(key, "value"), 5, 0);
 }
 
+static void growing_and_thinning(const context &ctx)
+{
+    cell_map map = filled(ctx);
+
+    map.insert(keys(ctx, {99, 12, 5}));
+    CHECK_HOLDS(map.flush_with_new_keys(), 5, 99);
+    map.remove_if(map.column<float>("mass") < 3);
+    CHECK_HOLDS(map.keys(), 12, 70);
+}
+
 static void inside_fuse(const context &ctx)
 {
     cell_map map = filled(ctx);
@@ -141,6 +151,7 @@ int main()
     static const tap_case cases[] = {
         {"vectors and expressions go in and come out", in_cxx<inserts_and_lookups>, TAP_BACKENDS},
         {"a mask picks the elements", in_cxx<masks>, TAP_BACKENDS},
+        {"new keys are listed, and entries dropped", in_cxx<growing_and_thinning>, TAP_BACKENDS},
         {"a map's calls keep their place among fused statements", in_cxx<inside_fuse>,
          TAP_BACKENDS},
         {"assigning a column copies it", in_cxx<columns_are_copied>, TAP_BACKENDS},

@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(threads)
     if (by_warp && lane())
         return;
     job.work[tile] = split;
-    if (tile < tiles && job.removed)
+    if (tile < tiles && (job.removed || job.drops))
         job.work[tiles + 1 + tile] = 0;
 }
 
@@ -189,8 +189,13 @@ __device__ void list_sources(const tile_rows &tile, const unsigned (&from_b)[mos
     }
 }
 
-// Takes removed rows off the list, and finds where the others go.
-__device__ void drop_removed(const gsp_merge_job &job, tile_rows &tile, uint16_t *sources)
+// Lists the rows that stay, and finds where they go. source_at gives the source of a thread's row,
+// or no_source.
+constexpr unsigned no_source = UINT32_MAX;
+
+template <class SourceAt>
+__device__ void list_kept(const gsp_merge_job &job, tile_rows &tile, uint16_t *sources,
+                          SourceAt source_at)
 {
     __shared__ unsigned kept_by_warp[warps];
     __shared__ uint64_t kept_before;
@@ -198,19 +203,18 @@ __device__ void drop_removed(const gsp_merge_job &job, tile_rows &tile, uint16_t
 
 #pragma unroll
     for (unsigned row = 0; row < most_rows; row++) {
-        const unsigned place = place_in_tile(most_rows, row), source = sources[place];
-        const bool keeps = place < tile.count && (source >= tile.a_count ||
-                                                  !gsp_merge_drops(&job, tile.a_first + source));
+        const unsigned source = source_at(row);
+        const bool keeps = source != no_source;
         const lane_mask ballot = lanes_where(keeps);
 
-        own[row] = keeps ? (count + count_before_lane(ballot)) << 16 | source : UINT32_MAX;
+        own[row] = keeps ? (count + count_before_lane(ballot)) << 16 | source : no_source;
         count += __popc(ballot);
     }
     const block_count kept = count_across_block(kept_by_warp, count);
 
 #pragma unroll
     for (unsigned row = 0; row < most_rows; row++)
-        if (own[row] != UINT32_MAX)
+        if (own[row] != no_source)
             sources[kept.before_warp + (own[row] >> 16)] = static_cast<uint16_t>(own[row]);
     if (warp() == 0) {
         const uint64_t before = count_before_block(job.work + gridDim.x + 1, kept.total);
@@ -221,6 +225,17 @@ __device__ void drop_removed(const gsp_merge_job &job, tile_rows &tile, uint16_t
     __syncthreads();
     tile.count = kept.total;
     tile.to_first = kept_before;
+}
+
+__device__ void drop_removed(const gsp_merge_job &job, tile_rows &tile, uint16_t *sources)
+{
+    list_kept(job, tile, sources, [&](unsigned row) {
+        const unsigned place = place_in_tile(most_rows, row), source = sources[place];
+        const bool keeps = place < tile.count && (source >= tile.a_count ||
+                                                  !gsp_merge_drops(&job, tile.a_first + source));
+
+        return keeps ? source : no_source;
+    });
 }
 
 // Columns of 4 or 8 bytes need fewer registers than the others, so more of their tiles run at once.
@@ -264,9 +279,44 @@ __global__ void __launch_bounds__(threads, only_scalars ? resident_blocks : 4)
         static_cast<Key *>(job.keys.to)[tile.to_first + i] = codes[sources[i]] ^ sign;
 }
 
-template <class Key>
-auto kernel_for(bool only_scalars)
+// A merge with nothing. The rows travel to the cache while the tile counts those before it.
+template <class Key, bool only_scalars>
+__global__ void __launch_bounds__(threads, only_scalars ? resident_blocks : 4)
+    compact_kernel(const __grid_constant__ gsp_merge_job job, unsigned rows)
 {
+    __shared__ uint16_t sources[most_tile];
+
+    wait_for_earlier_kernels();
+
+    const uint64_t first = static_cast<uint64_t>(blockIdx.x) * rows * threads;
+    const auto count = static_cast<unsigned>(gsp_min(rows * threads, job.a_count - first));
+    tile_rows tile = {first, 0, first, count, count, sources};
+    uint8_t drops[most_rows];
+
+#pragma unroll
+    for (unsigned row = 0; row < most_rows; row++) {
+        const unsigned place = place_in_tile(most_rows, row);
+
+        drops[row] = place < count ? job.drops[first + place] : 1;
+    }
+    if (threadIdx.x < job.column_count)
+        prefetch_rows(job.columns[threadIdx.x], tile);
+    else if (threadIdx.x == job.column_count)
+        prefetch_rows(job.keys, tile);
+    list_kept(job, tile, sources,
+              [&](unsigned row) { return drops[row] ? no_source : place_in_tile(most_rows, row); });
+    move_scalars<Key>(job.keys, tile);
+    for (unsigned c = 0; c < job.column_count; c++)
+        move_column<only_scalars>(job.columns[c], tile);
+    if (blockIdx.x == gridDim.x - 1 && threadIdx.x == 0)
+        *job.kept = tile.to_first + tile.count;
+}
+
+template <class Key>
+auto kernel_for(const gsp_merge_job &job, bool only_scalars)
+{
+    if (job.drops)
+        return only_scalars ? compact_kernel<Key, true> : compact_kernel<Key, false>;
     return only_scalars ? merge_kernel<Key, true> : merge_kernel<Key, false>;
 }
 
@@ -291,8 +341,9 @@ gpuvec_status merge(gpuvec_context *ctx, const gsp_merge_job *job)
         const auto rows = static_cast<unsigned>(
             gsp_min(rows_for(total), gsp_divide_up(tile_bytes / threads, row_bytes)));
         const unsigned tiles = blocks_for(total, rows * threads);
-        const auto kernel = gpusparse_is_wide_(job->key_type) ? kernel_for<uint64_t>(only_scalars)
-                                                              : kernel_for<uint32_t>(only_scalars);
+        const auto kernel = gpusparse_is_wide_(job->key_type)
+                                ? kernel_for<uint64_t>(*job, only_scalars)
+                                : kernel_for<uint32_t>(*job, only_scalars);
         const unsigned splitters = blocks_for(tiles + 1, tiles <= few_tiles ? warps : threads);
         const cudaError_t error =
             launch_chained(split_kernel, {splitters, threads}, stream, *job, rows, tiles);

@@ -90,6 +90,8 @@ gpuvec_status change_map(gpuvec_context *ctx, gpusparse_map *map, map_change cha
         return gpusparse_rekey(map, I64(4, 5, 6));
     case CHANGE_TRUNCATE:
         return gpusparse_truncate(map, 2);
+    case CHANGE_REMOVE_IF:
+        return gpusparse_remove_if(map, BOOLS(0, 1, 0));
     case CHANGE_CLEAR:
         return gpusparse_clear(map);
     case CHANGE_TRIM:

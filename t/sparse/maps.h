@@ -54,6 +54,7 @@ typedef enum map_change {
     CHANGE_LOAD,
     CHANGE_REKEY,
     CHANGE_TRUNCATE,
+    CHANGE_REMOVE_IF,
     CHANGE_CLEAR,
     CHANGE_TRIM,
     CHANGE_ADD_COLUMN,

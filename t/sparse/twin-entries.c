@@ -104,6 +104,30 @@ void twin_truncate(twin *t, size_t count)
     model_free_rows(&t->pattern);
 }
 
+void twin_remove_if(twin *t, uint64_t percent)
+{
+    row_list *entries = &t->oracle.entries;
+    cell *flags = tap_allocate(entries->count, sizeof(cell));
+    size_t kept = 0;
+
+    for (size_t i = 0; i < entries->count; i++)
+        flags[i] = twin_random(t, 100) < percent;
+
+    gpuvec_vector *mask = twin_upload(t, GPUVEC_BOOL, flags, entries->count);
+
+    TWIN_CALL(t, gpusparse_remove_if(t->map, mask));
+    for (size_t i = 0; i < entries->count; i++) {
+        if (flags[i])
+            free(entries->rows[i].cells);
+        else
+            entries->rows[kept++] = entries->rows[i];
+    }
+    entries->count = kept;
+    model_free_rows(&t->pattern);
+    gpuvec_vector_free(mask);
+    free(flags);
+}
+
 void twin_clear(twin *t)
 {
     TWIN_CALL(t, gpusparse_clear(t->map));

@@ -156,6 +156,32 @@ void twin_flush(twin *t)
     apply_and_free(t, &t->oracle.queue);
 }
 
+void twin_flush_with_new_keys(twin *t)
+{
+    const model *m = &t->oracle;
+    cell *keys = tap_allocate(m->queue.count, sizeof(cell));
+    size_t absent = 0, count = 0;
+    gpuvec_vector *added;
+
+    TWIN_CALL(t, gpusparse_flush_with_new_keys(t->map, &added));
+    if (m->queue.count)
+        model_free_rows(&t->pattern);
+    model_sort(&t->oracle.queue);
+    for (size_t i = 0; i < m->queue.count; i++) {
+        const cell key = m->queue.rows[i].key;
+
+        if (model_find(m, key) < 0 && !(absent && keys[absent - 1] == key))
+            keys[absent++] = key;
+    }
+    apply_and_free(t, &t->oracle.queue);
+    for (size_t i = 0; i < absent; i++)
+        if (model_find(m, keys[i]) >= 0)
+            keys[count++] = keys[i];
+    twin_expect(t, "the new keys", added, keys, count);
+    gpuvec_vector_free(added);
+    free(keys);
+}
+
 void twin_insert_now(twin *t, uint64_t key, uint32_t given)
 {
     row_list items = {0};

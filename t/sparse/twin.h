@@ -58,6 +58,7 @@ void twin_fill_pool(twin *t, const uint64_t *keys, size_t count, uint32_t given)
 void twin_discard(twin *t);
 
 void twin_flush(twin *t);
+void twin_flush_with_new_keys(twin *t);
 void twin_insert_now(twin *t, uint64_t key, uint32_t given);
 /* Also checks every part of the pattern. */
 void twin_flush_with_pattern(twin *t);
@@ -73,6 +74,8 @@ void twin_overwrite(twin *t, size_t column);
 /* Clears some of a mask's elements through its view. */
 void twin_clear_mask(twin *t, size_t column);
 void twin_truncate(twin *t, size_t count);
+/* Drops that share of the entries, at random. */
+void twin_remove_if(twin *t, uint64_t percent);
 void twin_clear(twin *t);
 void twin_reserve(twin *t, size_t entries, size_t items);
 void twin_trim(twin *t);

@@ -113,6 +113,8 @@ void walk_flush(twin *t)
 {
     if (one_in(t, 16))
         twin_flush_with_pattern(t);
+    else if (one_in(t, 6))
+        twin_flush_with_new_keys(t);
     else
         twin_flush(t);
 }
@@ -164,4 +166,6 @@ void walk_aside(twin *t, gpuvec_context *other)
         CHECK_OK(t->ctx, gpuvec_context_trim(t->ctx));
     else if (choice < 24 && t->oracle.column_count)
         change_column(t);
+    else if (choice >= 24 && choice < 28)
+        twin_remove_if(t, 25 * twin_random(t, 5));
 }

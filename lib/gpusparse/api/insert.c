@@ -101,6 +101,21 @@ gpuvec_status gpusparse_flush(gpusparse_map *map)
     return status == GPUVEC_OK ? gsp_flush(&map->flusher, &map->store, &map->inbox.queued) : status;
 }
 
+gpuvec_status gpusparse_flush_with_new_keys(gpusparse_map *map, gpuvec_vector **added)
+{
+    gpuvec_status status = gsp_enter(map);
+
+    if (added)
+        *added = NULL;
+    if (status == GPUVEC_OK)
+        status = gsp_require(map, added, "added");
+    if (status == GPUVEC_OK)
+        status = gsp_gather_items(&map->store.schema, &map->inbox);
+    if (status != GPUVEC_OK)
+        return status;
+    return gsp_flush_with_new_keys(&map->flusher, &map->store, &map->inbox.queued, added);
+}
+
 gpuvec_status gpusparse_discard(gpusparse_map *map)
 {
     const gpuvec_status status = gsp_enter(map);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Replaces a map's entries, or their keys, or cuts them short, without a flush. */
+/* Replaces a map's entries, or their keys, or drops some, without a flush. */
 #include "arguments.h"
 #include "gpusparse/store/change.h"
 #include "gpusparse/store/copy.h"
@@ -89,18 +89,26 @@ gpuvec_status gpusparse_load(gpusparse_map *map, const gpuvec_vector *keys,
     return gsp_set_head(&map->store, rows);
 }
 
+static gpuvec_status check_one_for_each_entry(const gpusparse_map *map, const gpuvec_vector *vector,
+                                              const char *name)
+{
+    if (gpuvec_vector_length(vector) == gsp_size(&map->store))
+        return GPUVEC_OK;
+    return gpuvec_private_fail(map->ctx, GPUVEC_ERROR_LENGTH,
+                               "%s has length %zu, and the map has %zu entries", name,
+                               gpuvec_vector_length(vector), gsp_size(&map->store));
+}
+
 gpuvec_status gpusparse_rekey(gpusparse_map *map, const gpuvec_vector *keys)
 {
     gpuvec_status status = gsp_enter_with_keys(map, keys);
     void *checked = NULL;
     size_t bytes;
 
+    if (status == GPUVEC_OK)
+        status = check_one_for_each_entry(map, keys, "keys");
     if (status != GPUVEC_OK)
         return status;
-    if (gpuvec_vector_length(keys) != gsp_size(&map->store))
-        return gpuvec_private_fail(map->ctx, GPUVEC_ERROR_LENGTH,
-                                   "keys has length %zu, and the map has %zu entries",
-                                   gpuvec_vector_length(keys), gsp_size(&map->store));
     bytes = gsp_size(&map->store) * map->store.schema.key_size;
     status = gsp_check_wait(map, bytes > 0);
     if (status == GPUVEC_OK)
@@ -128,6 +136,39 @@ gpuvec_status gpusparse_truncate(gpusparse_map *map, size_t count)
         return status;
     outdate(map);
     return gsp_set_head(&map->store, gsp_min(count, map->store.head));
+}
+
+static gpuvec_status drop_masked(gsp_store *store, const gpuvec_vector *mask)
+{
+    void *flags = gpuvec_private_packed(mask);
+    gpuvec_status status = GPUVEC_OK;
+
+    if (!flags) {
+        status = gpuvec_private_scratch(store->schema.ctx, GPUVEC_SCRATCH_SPARSE_BATCH,
+                                        gsp_size(store), &flags);
+        if (status == GPUVEC_OK)
+            status = gpuvec_private_pack(mask, GPUVEC_BOOL, flags);
+    }
+    if (status == GPUVEC_OK)
+        status = gsp_settle(store);
+    return status == GPUVEC_OK ? gsp_drop_flagged(store, flags) : status;
+}
+
+gpuvec_status gpusparse_remove_if(gpusparse_map *map, const gpuvec_vector *mask)
+{
+    gpuvec_status status = gsp_enter(map);
+
+    if (status == GPUVEC_OK)
+        status = gsp_check_vector(map, mask, "mask", GPUVEC_BOOL, GPUVEC_ACCESS_READ);
+    if (status == GPUVEC_OK)
+        status = check_one_for_each_entry(map, mask, "mask");
+    if (status == GPUVEC_OK)
+        status = gsp_check_wait(map, gsp_size(&map->store) > 0);
+    if (status == GPUVEC_OK && gsp_size(&map->store))
+        status = drop_masked(&map->store, mask);
+    if (status == GPUVEC_OK)
+        outdate(map);
+    return status;
 }
 
 gpuvec_status gpusparse_clear(gpusparse_map *map)

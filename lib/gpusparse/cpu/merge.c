@@ -35,6 +35,11 @@ static void move_rows(gsp_merged_array array, const uint64_t *sources, size_t co
         move_sized(array, sources, count, to, array.row_bytes);
 }
 
+GVEC_INLINE bool drops(const gsp_merge_job *job, uint64_t a_index)
+{
+    return job->drops ? job->drops[a_index] != 0 : gsp_merge_drops(job, a_index);
+}
+
 static void count_dropped(void *user, gsp_range range)
 {
     merge_pass *pass = user;
@@ -42,7 +47,7 @@ static void count_dropped(void *user, gsp_range range)
     uint64_t dropped = 0;
 
     for (uint64_t a = gsp_merge_split(pass->job, range.first); a < stop; a++)
-        dropped += gsp_merge_drops(pass->job, a);
+        dropped += drops(pass->job, a);
     pass->dropped[range.part] = dropped;
 }
 
@@ -63,7 +68,7 @@ static void merge_range(void *user, gsp_range range)
                                         gpusparse_code_at_(job.keys.a, job.key_type, a));
 
             sources[count] = from_b ? 2 * b + 1 : 2 * a;
-            count += from_b || !gsp_merge_drops(&job, a);
+            count += from_b || !drops(&job, a);
             a += !from_b;
             b += from_b;
         }
@@ -80,7 +85,7 @@ gpuvec_status gsp_cpu_merge(gpuvec_context *ctx, const gsp_merge_job *job)
     merge_pass pass = {.job = job};
     uint64_t before = 0;
 
-    if (job->removed)
+    if (job->removed || job->drops)
         gsp_cpu_split(ctx, total, count_dropped, &pass);
     for (size_t part = 0; part < gsp_cpu_parts(total); part++) {
         const uint64_t own = pass.dropped[part];
@@ -88,6 +93,8 @@ gpuvec_status gsp_cpu_merge(gpuvec_context *ctx, const gsp_merge_job *job)
         pass.dropped[part] = before;
         before += own;
     }
+    if (job->drops)
+        *job->kept = total - before;
     gsp_cpu_split(ctx, total, merge_range, &pass);
     return GPUVEC_OK;
 }

@@ -10,6 +10,7 @@
 #include "expression.h"
 #include "gpusparse/store/change.h"
 #include "gpusparse/store/copy.h"
+#include "new-keys.h"
 #include "sorting.h"
 
 enum {
@@ -25,8 +26,9 @@ typedef struct flush {
     gsp_change change;
     gsp_pattern pattern, *kept_pattern;
     bool keeps_pattern;
-    bool fuses;   /* the plan folds the short runs */
-    bool absorbs; /* and merges too, into the spare */
+    gpuvec_vector **added; /* NULL, or receives the new keys */
+    bool fuses;            /* the plan folds the short runs */
+    bool absorbs;          /* and merges too, into the spare */
     uint64_t *plan_work;
     size_t plan_words;
 } flush;
@@ -51,7 +53,7 @@ static void *find_rider(flush *f)
             given++;
         }
     }
-    if (given != 1 || f->keeps_pattern || queue->removals)
+    if (given != 1 || f->keeps_pattern || f->added || queue->removals)
         return NULL;
 
     const gsp_column *rider = &schema->columns[f->rider_column];
@@ -199,6 +201,9 @@ static gpuvec_status prepare_exactly(flush *f)
 
     if (status == GPUVEC_OK)
         status = gsp_prepare_merge(f->store, &f->change);
+    if (status == GPUVEC_OK && f->added)
+        status = gsp_list_new_keys(&f->store->schema, &f->folding,
+                                   f->change.counts.fresh + f->change.counts.revived, f->added);
     if (status == GPUVEC_OK && f->keeps_pattern)
         status = gsp_prepare_pattern(f->store, f->kept_pattern, &f->folding.runs, &f->pattern);
     return status;
@@ -291,7 +296,7 @@ static gpuvec_status commit(flush *f)
 }
 
 static gpuvec_status run_flush(gsp_flusher *flusher, gsp_store *store, gsp_queue *queue,
-                               bool keeps_pattern)
+                               bool keeps_pattern, gpuvec_vector **added)
 {
     flush f = {
         .store = store,
@@ -300,6 +305,7 @@ static gpuvec_status run_flush(gsp_flusher *flusher, gsp_store *store, gsp_queue
         .change = {.items = queue->count, .settles = keeps_pattern},
         .kept_pattern = &flusher->pattern,
         .keeps_pattern = keeps_pattern,
+        .added = added,
     };
     /* Were it refused only at its wait, a graph would hold kernels that write entries. */
     gpuvec_status status = gpuvec_private_refuse_capture(store->schema.ctx, "wait");
@@ -317,7 +323,21 @@ static gpuvec_status run_flush(gsp_flusher *flusher, gsp_store *store, gsp_queue
 
 gpuvec_status gsp_flush(gsp_flusher *flusher, gsp_store *store, gsp_queue *queue)
 {
-    return queue->count ? run_flush(flusher, store, queue, false) : GPUVEC_OK;
+    return queue->count ? run_flush(flusher, store, queue, false, NULL) : GPUVEC_OK;
+}
+
+gpuvec_status gsp_flush_with_new_keys(gsp_flusher *flusher, gsp_store *store, gsp_queue *queue,
+                                      gpuvec_vector **added)
+{
+    const gpuvec_status status =
+        queue->count ? run_flush(flusher, store, queue, false, added)
+                     : gpuvec_vector_new(store->schema.ctx, store->schema.key_type, 0, added);
+
+    if (status != GPUVEC_OK) {
+        gpuvec_vector_free(*added);
+        *added = NULL;
+    }
+    return status;
 }
 
 gpuvec_status gsp_flush_with_pattern(gsp_flusher *flusher, gsp_store *store, gsp_queue *queue)
@@ -327,7 +347,7 @@ gpuvec_status gsp_flush_with_pattern(gsp_flusher *flusher, gsp_store *store, gsp
     gpuvec_status status;
 
     if (queue->count)
-        return run_flush(flusher, store, queue, true);
+        return run_flush(flusher, store, queue, true, NULL);
     status = gsp_prepare_pattern(store, &flusher->pattern, &nothing.runs, &pattern);
     if (status != GPUVEC_OK)
         return status;

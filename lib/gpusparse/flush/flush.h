@@ -19,5 +19,8 @@ void gsp_free_flusher(const gsp_schema *schema, gsp_flusher *flusher);
 /* Each empties the queue, unless it fails. The second needs a settled store. */
 gpuvec_status gsp_flush(gsp_flusher *flusher, gsp_store *store, gsp_queue *queue);
 gpuvec_status gsp_flush_with_pattern(gsp_flusher *flusher, gsp_store *store, gsp_queue *queue);
+/* *added is NULL at the call, and after a failure. */
+gpuvec_status gsp_flush_with_new_keys(gsp_flusher *flusher, gsp_store *store, gsp_queue *queue,
+                                      gpuvec_vector **added);
 
 #endif

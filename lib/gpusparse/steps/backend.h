@@ -23,6 +23,7 @@ extern "C" {
     X(index)                                                                                       \
     X(lookup)                                                                                      \
     X(mark)                                                                                        \
+    X(novelty)                                                                                     \
     X(operand)                                                                                     \
     X(part)                                                                                        \
     X(repack)                                                                                      \

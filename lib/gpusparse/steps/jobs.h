@@ -116,13 +116,16 @@ typedef struct gsp_merged_array {
     uint64_t row_bytes;
 } gsp_merged_array;
 
-/* Merges two ascending lists with no key in common, and leaves out a's removed entries. */
+/* Merges two ascending lists with no key in common, and leaves out a's removed entries. With drops
+ * it only compacts a: b is empty, and there are no marks. */
 typedef struct gsp_merge_job {
     gsp_merged_array keys, columns[GSP_ARRAYS];
     uint32_t key_type, column_count;
     uint64_t a_count, b_count;
     const uint32_t *removed; /* NULL, or the store's marks */
     uint64_t a_slot;         /* where a starts in those */
+    const uint8_t *drops;    /* NULL, or a flag for each entry of a */
+    uint64_t *kept;          /* with drops, receives the number of entries that are left */
     uint64_t *work;
 } gsp_merge_job;
 

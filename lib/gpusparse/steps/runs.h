@@ -153,6 +153,21 @@ GVEC_INLINE void gsp_run_key_at(const gsp_run_key_step *step, uint64_t i)
     gsp_put_key(step->keys, step->key_type, i, gsp_code_of(&step->sorted, step->starts[i]));
 }
 
+/* For each run: lists its key, and whether it makes no new entry. */
+typedef struct gsp_novelty_step {
+    gsp_run_key_step keys;
+    const uint64_t *targets;
+    uint8_t *not_new;
+} gsp_novelty_step;
+
+GVEC_INLINE void gsp_novelty_at(const gsp_novelty_step *step, uint64_t i)
+{
+    const gsp_fate fate = gsp_fate_of(step->targets[i]);
+
+    gsp_run_key_at(&step->keys, i);
+    step->not_new[i] = fate != GSP_FRESH && fate != GSP_REVIVED;
+}
+
 /* For each element of a pattern's part. */
 typedef struct gsp_part_step {
     gsp_runs runs;

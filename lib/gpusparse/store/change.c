@@ -8,6 +8,8 @@ typedef struct merge_space {
     gsp_table tail; /* where the tail is merged with the fresh rows */
     uint64_t *work;
     bool b_has_only_keys;
+    const uint8_t *drops; /* and kept, as in gsp_merge_job */
+    uint64_t *kept;
 } merge_space;
 
 static size_t next_tail(const gsp_store *store, const gsp_counts *counts)
@@ -109,6 +111,8 @@ static gpuvec_status merge_rows(const gsp_store *store, gsp_rows a, bool has_mar
         .b_count = b.count,
         .removed = has_marks ? store->block.marks : NULL,
         .a_slot = a.first,
+        .drops = space->drops,
+        .kept = space->kept,
         .work = space->work,
     };
     size_t c = 0;
@@ -198,4 +202,35 @@ gpuvec_status gsp_settle(gsp_store *store)
     status = gsp_prepare_merge(store, &change);
     return status == GPUVEC_OK ? gsp_merge(store, &change, (gsp_rows){store->block.table, 0, 0})
                                : status;
+}
+
+static void lay_out_compaction(gsp_arena *arena, const gsp_store *store, merge_space *space)
+{
+    space->kept = gsp_take(arena, sizeof *space->kept);
+    space->work =
+        gsp_take(arena, store->schema.backend->merge_words(store->head) * sizeof *space->work);
+}
+
+gpuvec_status gsp_drop_flagged(gsp_store *store, const uint8_t *drops)
+{
+    const gsp_rows head = {store->block.table, 0, store->head};
+    merge_space space = {.drops = drops};
+    gsp_arena arena = {0};
+    uint64_t kept = 0;
+    gpuvec_status status = gsp_prepare_block(store, &store->spare, store->head);
+
+    lay_out_compaction(&arena, store, &space);
+    if (status == GPUVEC_OK)
+        status = gsp_open_scratch(store->schema.ctx, GPUVEC_SCRATCH_SPARSE_WORK, &arena);
+    if (status != GPUVEC_OK)
+        return status;
+    lay_out_compaction(&arena, store, &space);
+    status =
+        merge_rows(store, head, false, (gsp_rows){head.table, 0, 0}, store->spare.table, &space);
+    if (status == GPUVEC_OK)
+        status = store->schema.backend->fetch(store->schema.ctx, &kept, space.kept, sizeof kept);
+    if (status != GPUVEC_OK)
+        return status;
+    gsp_swap_blocks(store);
+    return gsp_set_head(store, kept);
 }

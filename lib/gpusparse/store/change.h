@@ -21,5 +21,7 @@ gpuvec_status gsp_prepare_merge(gsp_store *store, const gsp_change *change);
 gpuvec_status gsp_merge(gsp_store *store, const gsp_change *change, gsp_rows fresh);
 /* Makes slots equal positions. */
 gpuvec_status gsp_settle(gsp_store *store);
+/* Drops the entries whose flags are set from a settled store that is not empty. It waits. */
+gpuvec_status gsp_drop_flagged(gsp_store *store, const uint8_t *drops);
 
 #endif
