@@ -11,7 +11,7 @@
 
 #include <gpusparse.h>
 
-#define GPUSPARSE_VIEW_VERSION 1
+#define GPUSPARSE_VIEW_VERSION 2
 
 #ifdef __CUDACC__
 #define GPUSPARSE_INLINE static __host__ __device__ __forceinline__
@@ -43,10 +43,13 @@ typedef struct gpusparse_view {
 typedef struct gpusparse_column_view {
     void *values;        /* width elements for each slot */
     uint8_t *mask;       /* NULL, or as many bytes, 0 where the element does not exist */
-    uint64_t background; /* one element, in the first bytes */
+    uint64_t background; /* one element, in the first bytes; or see has_row */
     uint64_t width;
     uint32_t type; /* a gpuvec_type */
-    uint32_t reserved;
+    union {
+        uint32_t has_row;  /* if not 0, background is the address of width elements */
+        uint32_t reserved; /* its name in version 1, which has no such columns */
+    };
 } gpusparse_column_view;
 
 /*

@@ -61,8 +61,12 @@ __device__ inline T value_at(const gpusparse_column_view &column, int64_t slot,
     const uint64_t bytes = column.background;
     T background;
 
+    if (exists(column, slot, element))
+        return at<T>(column, slot, element);
+    if (column.has_row)
+        return reinterpret_cast<const T *>(bytes)[element];
     memcpy(&background, &bytes, sizeof background);
-    return exists(column, slot, element) ? at<T>(column, slot, element) : background;
+    return background;
 }
 
 template <class T, class Key>

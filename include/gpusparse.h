@@ -63,6 +63,12 @@ GPUVEC_API gpuvec_status gpusparse_map_set_background(gpusparse_map *map, const 
                                                       const void *value);
 GPUVEC_API gpuvec_status gpusparse_map_background(const gpusparse_map *map, const char *column,
                                                   void *value);
+/* The same with a background for each element: row has the column's width of them. While they
+ * differ, gpusparse_map_background fails. Setting them may wait. */
+GPUVEC_API gpuvec_status gpusparse_map_set_background_row(gpusparse_map *map, const char *column,
+                                                          const void *row);
+GPUVEC_API gpuvec_status gpusparse_map_background_row(const gpusparse_map *map, const char *column,
+                                                      void *row);
 
 /* A new map in ctx, on any back end, with source's columns and entries, and an empty queue. It
  * waits, and a failure's message goes to both contexts. */
@@ -97,7 +103,8 @@ GPUVEC_API gpuvec_status gpusparse_queued(const gpusparse_map *map, size_t *inse
 /*
  * values has a vector for each of the first count columns, in the order added. A column past count,
  * or whose vector is NULL, is left out: a stored value stays, and a new key gets the background.
- * Columns that take no input must be left out.
+ * Columns that take no input must be left out. A vector of one element, or of one row, serves every
+ * key.
  */
 GPUVEC_API gpuvec_status gpusparse_insert(gpusparse_map *map, const gpuvec_vector *keys,
                                           gpuvec_vector *const *values, size_t count);

@@ -4,9 +4,11 @@
 #ifndef GPUSPARSE_HPP
 #define GPUSPARSE_HPP
 
-#include <gpusparse.h>
+#include <gpusparse-view.h>
 #include <gpuvec.hpp>
 
+#include <algorithm>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -133,6 +135,24 @@ class map
     {
         column<T>(name); // The C call takes the value's type on trust.
         ctx.check(gpusparse_map_set_background(handle(), name, &value));
+    }
+    template <class T>
+    void set_background_row(const char *name, const std::vector<T> &row)
+    {
+        gpusparse_column_view view;
+
+        // The C call takes the row's type and length on trust.
+        ctx.check(gpusparse_map_column_view(handle(), name, GPUSPARSE_VIEW_VERSION, &view));
+        if (view.type != gpuvec::detail::type_of<T>() || view.width != row.size())
+            throw gpuvec::error(GPUVEC_ERROR_ARGUMENT,
+                                "row must have " + std::to_string(view.width) + " elements of " +
+                                    gpuvec_type_name(static_cast<gpuvec_type>(view.type)));
+
+        // A std::vector<bool> has no array.
+        const auto elements = std::make_unique<T[]>(row.size());
+
+        std::copy(row.begin(), row.end(), elements.get());
+        ctx.check(gpusparse_map_set_background_row(handle(), name, elements.get()));
     }
     std::vector<column_info> columns() const
     {

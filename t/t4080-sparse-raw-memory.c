@@ -13,7 +13,7 @@ static void layouts(gpuvec_context *ctx)
         tap_skip("64-bit pointers");
         return;
     }
-    CHECK_INT(GPUSPARSE_VIEW_VERSION, 1);
+    CHECK_INT(GPUSPARSE_VIEW_VERSION, 2);
     CHECK_INT(offsetof(gpusparse_view, keys), 0);
     CHECK_INT(offsetof(gpusparse_view, removed), 8);
     CHECK_INT(offsetof(gpusparse_view, index), 16);
@@ -26,6 +26,7 @@ static void layouts(gpuvec_context *ctx)
     CHECK_INT(offsetof(gpusparse_column_view, background), 16);
     CHECK_INT(offsetof(gpusparse_column_view, width), 24);
     CHECK_INT(offsetof(gpusparse_column_view, type), 32);
+    CHECK_INT(offsetof(gpusparse_column_view, has_row), 36);
     CHECK_INT(sizeof(gpusparse_column_view), 40);
     CHECK_INT(offsetof(gpusparse_pool, keys), 0);
     CHECK_INT(offsetof(gpusparse_pool, actions), 8);
@@ -42,7 +43,7 @@ static void unknown_versions(gpuvec_context *ctx)
     gpusparse_column_view column;
     gpusparse_pool pool;
 
-    for (uint32_t version = 0; version <= 2; version += 2) {
+    for (uint32_t version = 0; version <= 3; version += 3) {
         CHECK_FAILS(ctx, gpusparse_map_view(map, version, &view), GPUVEC_ERROR_ARGUMENT, "version");
         CHECK_FAILS(ctx, gpusparse_map_column_view(map, "v", version, &column),
                     GPUVEC_ERROR_ARGUMENT, "version");
@@ -208,7 +209,7 @@ static void every_size(gpuvec_context *ctx)
 }
 
 static const tap_case cases[] = {
-    {"version 1 of the structs has its layout", layouts, TAP_ONCE},
+    {"the structs keep the layout of version 1", layouts, TAP_ONCE},
     {"other versions are refused", unknown_versions, TAP_EVERYWHERE},
     {"a host loop finds keys in the head and the tail", host_loop_over_a_view, TAP_CPU},
     {"a pool's slots are items, in order among the batches", filled_by_hand, TAP_EVERYWHERE},

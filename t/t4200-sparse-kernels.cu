@@ -128,6 +128,8 @@ void read_after_each_flush(gpuvec_context *ctx, gpuvec_type key_type)
             key = twin_random(t, 2000) - 1000;
         twin_insert(t, keys.data() + 4, keys.size() - 4, ALL_COLUMNS);
         twin_remove(t, keys.data(), 4);
+        if (round == 6)
+            twin_set_background_row(t, 2, 600, 7);
         twin_flush(t);
         check_reads<Key>(t);
 

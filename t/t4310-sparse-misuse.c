@@ -55,6 +55,8 @@ static void every_call_fails(gpusparse_map *map, gpuvec_vector *keys, const gpuv
     FAILS(gpusparse_map_set_mask(map, "v", NULL));
     FAILS(gpusparse_map_set_background(map, "v", &value));
     FAILS(gpusparse_map_background(map, "v", &value));
+    FAILS(gpusparse_map_set_background_row(map, "v", &value));
+    FAILS(gpusparse_map_background_row(map, "v", &value));
     FAILS(gpusparse_map_reserve(map, 1, 1));
     FAILS(gpusparse_map_trim(map));
     FAILS(gpusparse_map_bytes(map, &count));
@@ -133,6 +135,8 @@ static void null_arguments(gpuvec_context *ctx)
     REFUSED(gpusparse_map_set_reducer(map, "v", NULL), "reducer");
     REFUSED(gpusparse_map_set_background(map, "v", NULL), "value");
     REFUSED(gpusparse_map_background(map, "v", NULL), "value");
+    REFUSED(gpusparse_map_set_background_row(map, "v", NULL), "row");
+    REFUSED(gpusparse_map_background_row(map, "v", NULL), "row");
     REFUSED(gpusparse_map_clone(map, NULL, &made), "ctx");
     REFUSED(gpusparse_map_clone(map, ctx, NULL), "copy");
     REFUSED(gpusparse_map_swap(map, NULL), "b");
@@ -232,9 +236,9 @@ static void wrong_types_and_lengths(gpuvec_context *ctx)
     REFUSED(gpusparse_find(map, keys, I32(0)), "out");
     REFUSED(gpusparse_find(map, keys, tap_keep(lazy)), "out");
     REFUSED(gpusparse_lower_bound(map, keys, keys_of(map)), "out");
-    CHECK_FAILS(ctx, gpusparse_insert(map, keys, VALUES(I32(1))), length, "values[0]");
+    CHECK_FAILS(ctx, gpusparse_insert(map, keys, VALUES(EMPTY(GPUVEC_I32))), length, "values[0]");
     CHECK_FAILS(ctx, gpusparse_insert(map, keys, VALUES(I32(1, 2, 3))), length, "values[0]");
-    CHECK_FAILS(ctx, gpusparse_load(map, keys, VALUES(I32(1))), length, "values[0]");
+    CHECK_FAILS(ctx, gpusparse_load(map, I64(1, 2, 3), VALUES(I32(1, 2, 3))), length, "values[0]");
     CHECK_FAILS(ctx, gpusparse_get(map, keys, "v", I32(0)), length, "out");
     CHECK_FAILS(ctx, gpusparse_find(map, keys, I64(0, 0)), length, "out");
     check_unchanged_and_free(ctx, map);

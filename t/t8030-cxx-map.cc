@@ -38,6 +38,8 @@ static void inserts_and_lookups(const context &ctx)
     map.set_background("mass", -1.0F);
     map.get(asked, "mass", out);
     CHECK_HOLDS(out, 4, -1, 2);
+    map.set_background_row<float>("velocity", {8, 9});
+    CHECK_HOLDS(map.get<float>(asked, "velocity"), 3, 6, 8, 9, 2, 4);
 
     map.remove(asked);
     map.discard();
@@ -134,6 +136,8 @@ static void mistakes(const context &ctx)
     floats mass = map.column<float>("mass");
 
     CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "f32, not f64", map.set_background("mass", 1.0));
+    CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "2 elements of f32",
+                 map.set_background_row<float>("velocity", {1}));
     CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "f64", map.get<double>(one, "mass"));
     CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "f64", map.insert(one, one * 0.5));
     CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "weight", map.column<float>("weight"));

@@ -16,15 +16,16 @@ static void *grow(void *memory, size_t old_bytes, size_t new_bytes)
     return grown;
 }
 
-static cell background_of(const model *m, size_t column)
+static cell background_of(const model *m, size_t column, size_t element)
 {
-    return cell_of(m->columns[column].type, m->columns[column].background);
+    return cell_of(m->columns[column].type,
+                   m->columns[column].background + (int64_t)element * m->background_step[column]);
 }
 
 static void fill_with_background(const model *m, row *entry, size_t column)
 {
     for (size_t i = m->first_cell[column]; i < m->first_cell[column + 1]; i++)
-        entry->cells[i] = background_of(m, column);
+        entry->cells[i] = background_of(m, column, i - m->first_cell[column]);
 }
 
 void model_add_column(model *m, const column_spec *spec)
@@ -145,7 +146,7 @@ static void insert_column(const model *m, row *entry, const row *item, size_t co
         if (mask >= 0 && !(item->given >> mask & 1 && item->cells[flag]))
             continue;
         if (!exists)
-            entry->cells[i] = given ? item->cells[i] : background_of(m, column);
+            entry->cells[i] = given ? item->cells[i] : background_of(m, column, element);
         else if (given)
             entry->cells[i] = cell_fold(spec->type, spec->reducer, entry->cells[i], item->cells[i]);
     }
@@ -225,6 +226,6 @@ cell model_read(const model *m, int64_t position, size_t column, size_t element)
     const cell *cells = position < 0 ? NULL : m->entries.rows[position].cells;
 
     if (!cells || (mask >= 0 && !cells[m->first_cell[mask] + element]))
-        return background_of(m, column);
+        return background_of(m, column, element);
     return cells[m->first_cell[column] + element];
 }

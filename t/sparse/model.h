@@ -56,7 +56,8 @@ typedef struct model {
     gpuvec_type key_type;
     column_spec columns[MODEL_COLUMNS];
     size_t first_cell[MODEL_COLUMNS + 1];
-    int mask_of[MODEL_COLUMNS]; /* or -1 */
+    int mask_of[MODEL_COLUMNS];             /* or -1 */
+    int64_t background_step[MODEL_COLUMNS]; /* from each element's background to the next one's */
     size_t column_count;
     row_list entries; /* ascending */
     row_list queue;

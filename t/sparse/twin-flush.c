@@ -100,9 +100,14 @@ void twin_fill_pool(twin *t, const uint64_t *keys, size_t count, uint32_t given)
     const gpusparse_action choices[] = {GPUSPARSE_INSERT, GPUSPARSE_UNUSED, GPUSPARSE_REMOVE};
     cell *actions = tap_allocate(count, sizeof(cell));
     row_list slots = {0};
-    twin_batch batch = twin_batch_of(t, queue_items(t, &slots, keys, count, legal), count, legal);
+    const bool stretches = t->stretches;
     gpusparse_pool pool;
 
+    t->stretches = false; /* a pool's buffers take every row */
+
+    twin_batch batch = twin_batch_of(t, queue_items(t, &slots, keys, count, legal), count, legal);
+
+    t->stretches = stretches;
     for (size_t i = 0; i < count; i++) {
         actions[i] = choices[twin_random(t, kinds)];
         if (actions[i] == GPUSPARSE_UNUSED)

@@ -77,6 +77,22 @@ void twin_randomise(twin *t, row *item, uint32_t given)
             item->cells[i] = random_value(t, &m->columns[column]);
 }
 
+/* Now and then makes all the items' rows in a column alike, or all their elements. Returns how many
+ * elements then say it all. */
+static size_t make_alike(twin *t, const row *items, size_t count, size_t column)
+{
+    const size_t first = t->oracle.first_cell[column], width = t->oracle.columns[column].width;
+
+    if (!t->stretches || !count || twin_random(t, 8))
+        return count * width;
+
+    const size_t period = twin_random(t, 2) ? width : 1;
+
+    for (size_t i = 0; i < count * width; i++)
+        items[i / width].cells[first + i % width] = items[0].cells[first + i % period];
+    return period;
+}
+
 twin_batch twin_batch_of(twin *t, const row *items, size_t count, uint32_t given)
 {
     const model *m = &t->oracle;
@@ -91,9 +107,12 @@ twin_batch twin_batch_of(twin *t, const row *items, size_t count, uint32_t given
 
         if (!(given >> column & 1))
             continue;
+
+        const size_t length = make_alike(t, items, count, column);
+
         for (size_t i = 0; i < count; i++)
             memcpy(cells + i * width, items[i].cells + m->first_cell[column], width * sizeof(cell));
-        batch.values[column] = twin_upload(t, m->columns[column].type, cells, count * width);
+        batch.values[column] = twin_upload(t, m->columns[column].type, cells, length);
         batch.columns = column + 1;
     }
     free(cells);

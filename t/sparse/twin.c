@@ -106,5 +106,19 @@ void twin_set_background(twin *t, size_t column, int64_t background)
     cell_store(spec->type, value, 0, cell_of(spec->type, background));
     TWIN_CALL(t, gpusparse_map_set_background(t->map, spec->name, value));
     spec->background = background;
+    t->oracle.background_step[column] = 0;
     free(value);
+}
+
+void twin_set_background_row(twin *t, size_t column, int64_t first, int64_t step)
+{
+    column_spec *spec = &t->oracle.columns[column];
+    void *elements = tap_allocate(spec->width, gpuvec_type_size(spec->type));
+
+    for (size_t i = 0; i < spec->width; i++)
+        cell_store(spec->type, elements, i, cell_of(spec->type, first + (int64_t)i * step));
+    TWIN_CALL(t, gpusparse_map_set_background_row(t->map, spec->name, elements));
+    spec->background = first;
+    t->oracle.background_step[column] = step;
+    free(elements);
 }

@@ -33,6 +33,7 @@ typedef struct twin {
     row_list pattern; /* the sorted items of the flush whose pattern the map has */
     uint64_t seed;
     bool varies_inputs; /* they may be misaligned, strided or lazy */
+    bool stretches;     /* and may be one row or element for a whole batch */
     sabotage *saboteur; /* or NULL */
     bool broken;        /* a check has failed, so later ones say little */
 } twin;
@@ -48,6 +49,8 @@ uint64_t twin_random(twin *t, uint64_t bound);
 void twin_add_column(twin *t, const column_spec *spec);
 void twin_set_reducer(twin *t, size_t column, const char *reducer);
 void twin_set_background(twin *t, size_t column, int64_t background);
+/* The elements get first, first + step, ... */
+void twin_set_background_row(twin *t, size_t column, int64_t first, int64_t step);
 
 void twin_insert(twin *t, const uint64_t *keys, size_t count, uint32_t given);
 void twin_remove(twin *t, const uint64_t *keys, size_t count);

@@ -32,6 +32,8 @@ void walk_add_columns(twin *t, size_t schema)
 {
     for (size_t i = 0; i < COUNT_OF(schemas[schema]) && schemas[schema][i].name; i++)
         twin_add_column(t, &schemas[schema][i]);
+    if (schema >= 3)
+        twin_set_background_row(t, 1, 5, -2);
 }
 
 static bool one_in(twin *t, uint64_t odds)
@@ -136,6 +138,8 @@ static void change_column(twin *t)
         twin_overwrite(t, column);
     else if (one_in(t, 2))
         twin_set_background(t, column, (int64_t)twin_random(t, 50));
+    else if (one_in(t, 3))
+        twin_set_background_row(t, column, (int64_t)twin_random(t, 50), (int64_t)twin_random(t, 3));
     else if (model_takes_input(&t->oracle, column) && !strchr(reducer, ' '))
         twin_set_reducer(t, column, reducers[twin_random(t, COUNT_OF(reducers))]);
 }

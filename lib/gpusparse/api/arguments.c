@@ -27,10 +27,10 @@ gpuvec_status gsp_require_empty_queue(const gpusparse_map *map, const char *acti
 
 gpuvec_status gsp_require_version(const gpusparse_map *map, uint32_t version)
 {
-    if (version == GPUSPARSE_VIEW_VERSION)
+    if (version >= 1 && version <= GPUSPARSE_VIEW_VERSION)
         return GPUVEC_OK;
     return gpuvec_private_fail(map->ctx, GPUVEC_ERROR_ARGUMENT,
-                               "version is %u, and this library has the views of version %d",
+                               "version is %u, and this library has the views of versions 1 to %d",
                                version, GPUSPARSE_VIEW_VERSION);
 }
 
@@ -127,11 +127,17 @@ static gpuvec_status check_column_vector(const gpusparse_map *map, size_t c,
 
     snprintf(name, sizeof name, "values[%zu] (column '%.80s')", c, column->name);
     status = gsp_check_vector(map, values, name, column->type, GPUVEC_ACCESS_READ);
-    if (status != GPUVEC_OK || gpuvec_vector_length(values) == rows * column->width)
+    if (status != GPUVEC_OK)
         return status;
+
+    const size_t length = gpuvec_vector_length(values);
+
+    if (length == rows * column->width || length == column->width || length == 1)
+        return GPUVEC_OK;
     return gpuvec_private_fail(
-        map->ctx, GPUVEC_ERROR_LENGTH, "%s has length %zu, and %zu keys at width %zu need %zu",
-        name, gpuvec_vector_length(values), rows, column->width, rows * column->width);
+        map->ctx, GPUVEC_ERROR_LENGTH,
+        "%s has length %zu, and %zu keys at width %zu need %zu, or one row or element for all",
+        name, length, rows, column->width, rows * column->width);
 }
 
 gpuvec_status gsp_check_values(const gpusparse_map *map, gpuvec_vector *const *values, size_t count,

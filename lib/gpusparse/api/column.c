@@ -1,19 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Defines a map's columns, with their reducers, masks and backgrounds. */
+/* Defines a map's columns, with their reducers and masks. */
 #include "column.h"
 
 #include "arguments.h"
 #include "gpusparse/store/change.h"
 
 #define MOST_WIDTH (GSP_MOST_BYTES >> 16)
-
-/* One element as the caller holds it, at any alignment. */
-typedef union element {
-    uint8_t u8;
-    uint16_t u16;
-    uint32_t u32;
-    uint64_t u64;
-} element;
 
 static gpuvec_status add_column(gpusparse_map *map, const char *name, gpuvec_type type,
                                 size_t width, const char *reducer)
@@ -74,10 +66,12 @@ gpuvec_status gsp_clone_column(gpusparse_map *map, const gsp_column *column)
     const gpuvec_status status =
         add_column(map, column->name, column->type, column->width, gsp_reducer_text(column));
 
-    if (status == GPUVEC_OK)
-        map->store.schema.columns[map->store.schema.column_count - 1].background =
-            column->background;
-    return status;
+    if (status != GPUVEC_OK)
+        return status;
+    if (column->background.row)
+        return gpusparse_map_set_background_row(map, column->name, column->host_row);
+    map->store.schema.columns[map->store.schema.column_count - 1].background = column->background;
+    return GPUVEC_OK;
 }
 
 gpuvec_status gpusparse_map_set_reducer(gpusparse_map *map, const char *column, const char *reducer)
@@ -100,7 +94,7 @@ static const char *mask_fault(const gpusparse_map *map, const gsp_column *column
         return "their widths differ";
     if (mask->reducer != GSP_OR)
         return "its reducer is not \"or\"";
-    if (mask->background)
+    if (mask->background.bits || mask->background.row)
         return "its background is not false";
     if (mask == column || mask->mask != GSP_NO_MASK || gsp_is_mask(&map->store.schema, column))
         return "a mask can have no mask of its own";
@@ -123,42 +117,5 @@ gpuvec_status gpusparse_map_set_mask(gpusparse_map *map, const char *column, con
                                    "mask '%s' cannot serve column '%s': %s", mask, column,
                                    mask_fault(map, masked, found));
     masked->mask = found ? (size_t)(found - map->store.schema.columns) : GSP_NO_MASK;
-    return GPUVEC_OK;
-}
-
-gpuvec_status gpusparse_map_set_background(gpusparse_map *map, const char *column,
-                                           const void *value)
-{
-    gsp_column *found = NULL;
-    element given = {.u64 = 0};
-    gpuvec_status status = gsp_enter_with_column(map, column, &found);
-
-    if (status == GPUVEC_OK)
-        status = gsp_require(map, value, "value");
-    if (status != GPUVEC_OK)
-        return status;
-    memcpy(&given, value, found->size);
-    if (given.u64 && gsp_is_mask(&map->store.schema, found))
-        return gpuvec_private_fail(map->ctx, GPUVEC_ERROR_ARGUMENT,
-                                   "value: column '%s' is a mask, and must keep the background "
-                                   "false",
-                                   column);
-    found->background =
-        found->type == GPUVEC_BOOL ? given.u8 != 0 : gsp_get(&given, found->size, 0);
-    return GPUVEC_OK;
-}
-
-gpuvec_status gpusparse_map_background(const gpusparse_map *map, const char *column, void *value)
-{
-    gsp_column *found = NULL;
-    element background = {.u64 = 0};
-    gpuvec_status status = gsp_enter_with_column(map, column, &found);
-
-    if (status == GPUVEC_OK)
-        status = gsp_require(map, value, "value");
-    if (status != GPUVEC_OK)
-        return status;
-    gsp_put(&background, found->size, 0, found->background);
-    memcpy(value, &background, found->size);
     return GPUVEC_OK;
 }

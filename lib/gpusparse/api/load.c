@@ -53,8 +53,9 @@ static gpuvec_status take_values(const gsp_schema *schema, gpuvec_vector *const 
         const gsp_column *column = &schema->columns[c];
         void *to = gsp_values_in(column, table, 0);
 
-        status = rows && c < count && values[c] ? gsp_copy_vector(&copier, to, values[c])
-                                                : gsp_fill_background(schema, column, to, rows);
+        status = rows && c < count && values[c]
+                     ? gsp_copy_values(&copier, column, to, values[c], rows)
+                     : gsp_fill_background(schema, column, to, rows);
     }
     return status == GPUVEC_OK ? gsp_finish_copies(&copier) : status;
 }

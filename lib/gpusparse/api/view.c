@@ -69,13 +69,22 @@ gpuvec_status gpusparse_map_column_view(gpusparse_map *map, const char *column, 
         status = gsp_require(map, view, "view");
     if (status != GPUVEC_OK)
         return status;
+    if (version == 1 && found->background.row)
+        return gpuvec_private_fail(map->ctx, GPUVEC_ERROR_ARGUMENT,
+                                   "version is 1, whose views hold one background, and column '%s' "
+                                   "has one for each element; build with today's gpusparse-view.h",
+                                   column);
     *view = (gpusparse_column_view){
         .values = gsp_values_in(found, map->store.block.table, 0),
         .mask = gsp_stored_mask(&map->store, found),
         .width = found->width,
         .type = found->type,
     };
-    return gpusparse_map_background(map, column, &view->background);
+    if (!found->background.row)
+        return gpusparse_map_background(map, column, &view->background);
+    view->background = (uintptr_t)found->background.row;
+    view->has_row = true;
+    return GPUVEC_OK;
 }
 
 static gpuvec_status export_values(const gpusparse_map *map, const gsp_column *column, size_t first,

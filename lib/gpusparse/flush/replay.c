@@ -3,13 +3,17 @@
 #include "replay.h"
 
 #include "expression.h"
+#include "gpusparse/store/copy.h"
 
-/* Values are read where they lie, unless they are not packed or the replay would overwrite them. */
-static void *usable_values(const gsp_store *store, const gpuvec_vector *values)
+/* Values are read where they lie, unless they are not packed, must be stretched, or would be
+ * overwritten by the replay. */
+static void *usable_values(const gsp_store *store, size_t c, const gpuvec_vector *values,
+                           size_t items)
 {
     void *packed = gpuvec_private_packed(values);
+    const bool is_whole = gpuvec_vector_length(values) == items * store->schema.columns[c].width;
 
-    return packed && !gsp_in_store(store, packed) ? packed : NULL;
+    return packed && is_whole && !gsp_in_store(store, packed) ? packed : NULL;
 }
 
 static void lay_out(gsp_arena *arena, const gsp_store *store, gpuvec_vector *const *values,
@@ -20,7 +24,7 @@ static void lay_out(gsp_arena *arena, const gsp_store *store, gpuvec_vector *con
 
         *input = (gsp_input){.is_given = c < count && values[c]};
         if (input->is_given)
-            input->values = usable_values(store, values[c]);
+            input->values = usable_values(store, c, values[c], folding->runs.items);
         if (input->is_given && !input->values)
             input->values =
                 gsp_take(arena, folding->runs.items * store->schema.columns[c].row_bytes);
@@ -42,6 +46,7 @@ gpuvec_status gsp_replay(gsp_store *store, const gsp_pattern *pattern, gsp_input
 {
     gsp_folding folding = {
         .runs = pattern->runs, .inputs = inputs, .has_long_runs = pattern->has_long_runs};
+    gsp_copier copier = {.schema = &store->schema};
     gsp_arena arena = {0};
     gpuvec_status status;
 
@@ -52,9 +57,11 @@ gpuvec_status gsp_replay(gsp_store *store, const gsp_pattern *pattern, gsp_input
     if (status == GPUVEC_OK)
         lay_out(&arena, store, values, count, &folding);
     for (size_t c = 0; status == GPUVEC_OK && c < count; c++)
-        if (values[c] && !usable_values(store, values[c]))
-            status =
-                gpuvec_private_pack(values[c], store->schema.columns[c].type, inputs[c].values);
+        if (values[c] && !usable_values(store, c, values[c], folding.runs.items))
+            status = gsp_copy_values(&copier, &store->schema.columns[c], inputs[c].values,
+                                     values[c], folding.runs.items);
+    if (status == GPUVEC_OK)
+        status = gsp_finish_copies(&copier);
     if (status == GPUVEC_OK)
         status = gsp_fold_expressions(store, &folding);
     return status == GPUVEC_OK ? gsp_fold_columns(store, &folding) : status;

@@ -56,12 +56,13 @@ gpuvec_status gsp_stage_batch(const gsp_schema *schema, gsp_queue *queue, const 
         return GPUVEC_OK;
     status = gsp_make_room(schema, queue, items, "keys");
     for (size_t c = 0; status == GPUVEC_OK && c < schema->column_count; c++) {
+        const gsp_column *column = &schema->columns[c];
         const gpuvec_vector *values = c < batch->count ? batch->values[c] : NULL;
 
         queue->supplies[c].arriving = values ? items : 0;
         if (values)
-            status = gsp_copy_vector(
-                &copier, gsp_values_in(&schema->columns[c], queue->table, queue->count), values);
+            status = gsp_copy_values(
+                &copier, column, gsp_values_in(column, queue->table, queue->count), values, items);
     }
     if (status == GPUVEC_OK)
         status = stage_keys(&copier, queue, batch->keys, surveys);

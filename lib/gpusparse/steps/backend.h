@@ -27,6 +27,7 @@ extern "C" {
     X(operand)                                                                                     \
     X(part)                                                                                        \
     X(repack)                                                                                      \
+    X(repeat)                                                                                      \
     X(retarget)                                                                                    \
     X(run_key)                                                                                     \
     X(start)                                                                                       \

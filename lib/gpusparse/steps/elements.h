@@ -70,6 +70,17 @@ GVEC_INLINE void gsp_put(void *array, uint32_t size, uint64_t i, uint64_t bits)
     }
 }
 
+/* What a column's elements read as where nothing is stored. */
+typedef struct gsp_background {
+    uint64_t bits;
+    const void *row; /* NULL, or in place of bits, an element for each of the column's */
+} gsp_background;
+
+GVEC_INLINE uint64_t gsp_background_at(gsp_background background, uint32_t size, uint64_t element)
+{
+    return background.row ? gsp_get(background.row, size, element) : background.bits;
+}
+
 /* Spelt out, so that the compiler sees that a key has one of two sizes. */
 GVEC_INLINE uint32_t gsp_key_size(uint32_t key_type)
 {

@@ -31,7 +31,8 @@ typedef struct gsp_fold_step {
     const void *results; /* of an expression, by element and then by run */
     gsp_partial *tree;   /* NULL if no run is long */
     void *stored, *fresh;
-    uint64_t background, width;
+    gsp_background background;
+    uint64_t width;
     uint32_t size;
     gpuvec_type type;
     gsp_reducer reducer;
@@ -161,10 +162,13 @@ GVEC_INLINE uint64_t gsp_fold_places(const gsp_fold_step *step, gsp_partial tota
     }
     gsp_combine_items(step, &total, first, stop, element);
     if (!total.has_value)
-        return step->background;
+        return gsp_background_at(step->background, step->size, element);
     if (total.opens_blank)
-        total.value = gsp_reduce(step->reducer, step->type,
-                                 gvec_to_accumulator(step->type, step->background), total.value);
+        total.value =
+            gsp_reduce(step->reducer, step->type,
+                       gvec_to_accumulator(
+                           step->type, gsp_background_at(step->background, step->size, element)),
+                       total.value);
     return gvec_from_accumulator(step->type, total.value);
 }
 
@@ -212,7 +216,7 @@ GVEC_INLINE void gsp_fold_at(const gsp_fold_step *step, uint64_t i)
     if (!gsp_takes_input(step->reducer))
         result = gsp_describe_places(step, start, first, stop);
     else if (!step->values)
-        result = continues ? stored : step->background;
+        result = continues ? stored : gsp_background_at(step->background, step->size, element);
     else if (step->reducer == GSP_EXPRESSION)
         result = gsp_get(step->results, step->size, element * step->runs.count + run);
     else
@@ -282,7 +286,7 @@ GVEC_INLINE void gsp_operand_at(const gsp_operand_step *step, uint64_t i)
     const uint64_t run = gsp_run_holding(runs, spaced, 1), element = step->first_element + row;
     uint32_t first;
     const bool continues = gsp_continues(fold, run, element, &first);
-    uint64_t operand = fold->background;
+    uint64_t operand = gsp_background_at(fold->background, fold->size, element);
     bool kept = true;
 
     if (spaced - run > runs->starts[run]) {

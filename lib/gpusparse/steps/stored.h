@@ -17,6 +17,20 @@ GVEC_INLINE void gsp_fill_at(const gsp_fill_step *step, uint64_t i)
     gsp_put(step->array, step->size, i, step->bits);
 }
 
+/* For each element after the first period of them, which it repeats. */
+typedef struct gsp_repeat_step {
+    void *array;
+    uint64_t period;
+    uint32_t size;
+} gsp_repeat_step;
+
+GVEC_INLINE void gsp_repeat_at(const gsp_repeat_step *step, uint64_t i)
+{
+    const uint64_t element = i - gsp_row_of(i, step->period) * step->period;
+
+    gsp_put(step->array, step->size, step->period + i, gsp_get(step->array, step->size, element));
+}
+
 /* For each word that has marks from the slot first on: clears those. */
 typedef struct gsp_unmark_step {
     uint32_t *removed;
@@ -102,7 +116,8 @@ GVEC_INLINE void gsp_ascent_at(const gsp_ascent_step *step, uint64_t i)
 typedef struct gsp_source {
     const void *values;
     const uint8_t *mask;
-    uint64_t background, width;
+    gsp_background background;
+    uint64_t width;
     uint32_t size;
 } gsp_source;
 
@@ -111,7 +126,7 @@ GVEC_INLINE uint64_t gsp_element_at(const gsp_source *source, int64_t slot, uint
     const uint64_t at = (uint64_t)slot * source->width + element;
 
     if (slot < 0 || (source->mask && !source->mask[at]))
-        return source->background;
+        return gsp_background_at(source->background, source->size, element);
     return gsp_get(source->values, source->size, at);
 }
 

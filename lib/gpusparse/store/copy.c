@@ -64,6 +64,26 @@ gpuvec_status gsp_copy_vector(gsp_copier *copier, void *to, const gpuvec_vector 
     return copier->status;
 }
 
+/* Fills rows with the period of elements that they start with. */
+static gpuvec_status repeat(const gsp_schema *schema, const gsp_column *column, void *values,
+                            size_t period, size_t rows)
+{
+    return schema->backend->repeat(schema->ctx, &(gsp_repeat_step){values, period, column->size},
+                                   rows * column->width - period);
+}
+
+gpuvec_status gsp_copy_values(gsp_copier *copier, const gsp_column *column, void *to,
+                              const gpuvec_vector *from, size_t rows)
+{
+    const size_t length = gpuvec_vector_length(from);
+    gpuvec_status status = gsp_copy_vector(copier, to, from);
+
+    if (status != GPUVEC_OK || length == rows * column->width)
+        return status;
+    status = gsp_finish_copies(copier);
+    return status == GPUVEC_OK ? repeat(copier->schema, column, to, length, rows) : status;
+}
+
 gpuvec_status gsp_copy_rows(const gsp_schema *schema, gsp_table to, size_t first, gsp_rows from)
 {
     gsp_copier copier = {.schema = schema};
@@ -92,5 +112,12 @@ gpuvec_status gsp_fill(const gsp_schema *schema, void *array, uint32_t size, siz
 gpuvec_status gsp_fill_background(const gsp_schema *schema, const gsp_column *column, void *values,
                                   size_t rows)
 {
-    return gsp_fill(schema, values, column->size, rows * column->width, column->background);
+    gpuvec_status status;
+
+    if (!column->background.row || !rows)
+        return gsp_fill(schema, values, column->size, rows * column->width,
+                        column->background.bits);
+    status = gpuvec_private_copy(schema->ctx, values, column->background.row, column->row_bytes,
+                                 GPUVEC_COPY_WITHIN);
+    return status == GPUVEC_OK ? repeat(schema, column, values, column->width, rows) : status;
 }

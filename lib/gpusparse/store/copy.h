@@ -15,6 +15,9 @@ typedef struct gsp_copier {
 void gsp_copy(gsp_copier *copier, void *to, const void *from, size_t bytes);
 void gsp_copy_as_codes(gsp_copier *copier, void *codes, const void *keys, size_t count);
 gpuvec_status gsp_copy_vector(gsp_copier *copier, void *to, const gpuvec_vector *from);
+/* Fills one or more rows from a vector that has them all, or one row, or one element. */
+gpuvec_status gsp_copy_values(gsp_copier *copier, const gsp_column *column, void *to,
+                              const gpuvec_vector *from, size_t rows);
 /* Queues the first half of each copy so far. */
 gpuvec_status gsp_start_copies(gsp_copier *copier);
 gpuvec_status gsp_finish_copies(gsp_copier *copier);

@@ -188,6 +188,9 @@ void gsp_free_column(const gsp_schema *schema, gsp_column *column)
 {
     free_text(schema->ctx, column->name);
     free_text(schema->ctx, column->expression);
+    gpuvec_private_free(schema->ctx, GPUVEC_MEMORY_HOST, column->host_row, column->row_bytes);
+    gpuvec_private_free(schema->ctx, GPUVEC_MEMORY_DEVICE, column->backend_row, column->row_bytes);
+    column->host_row = column->backend_row = NULL;
     column->name = column->expression = NULL;
 }
 

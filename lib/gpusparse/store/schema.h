@@ -22,7 +22,9 @@ typedef struct gsp_column {
     size_t width, row_bytes;
     size_t offset; /* the row bytes of the keys and of the columns before it */
     size_t mask;   /* a column's number, or GSP_NO_MASK */
-    uint64_t background;
+    gsp_background background;
+    /* NULL, or room for a row of backgrounds. Views point to it, so it lasts as the column does. */
+    void *host_row, *backend_row;
 } gsp_column;
 
 typedef struct gsp_schema {
