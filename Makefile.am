@@ -142,7 +142,7 @@ EXTRA_libgpuvec_la_DEPENDENCIES = $(gpuvec_map)
 
 gpusparse_map = lib/gpusparse/gpusparse.map
 libgpusparse_la_SOURCES =
-libgpusparse_la_LIBADD = libgpusparse-internal.la libgpuvec.la $(cuda_libs)
+libgpusparse_la_LIBADD = libgpusparse-internal.la libgpuvec.la $(LIBZIP_LIBS) $(cuda_libs)
 libgpusparse_la_LINK = $(link_library) -Wl,--version-script=$(gpusparse_map)
 EXTRA_libgpusparse_la_DEPENDENCIES = $(gpusparse_map)
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Finds the compilers, and the optional libraries that examples and benchmarks use.
+# Finds the compilers, and the optional libraries.
 AC_PREREQ([2.70])
 AC_INIT([gpuvec], [0.2.0])
 AC_CONFIG_SRCDIR([include/gpuvec.h])
@@ -57,6 +57,11 @@ AM_CONDITIONAL([WITH_CXX], [test $have_cxx = yes])
 
 GPUVEC_CUDA
 GPUVEC_EXAMPLES
+GPUVEC_OPTIONAL_LIBRARY([LIBZIP], [libzip], [-lzip], [zip.h], [zip_file_set_dostime(0, 0, 0, 0, 0)])
+AS_IF([test $have_libzip = yes],
+    [AC_DEFINE([HAVE_LIBZIP], [1], [Define if maps can be saved and opened.])
+     files_summary=yes],
+    [LIBZIP_CFLAGS= LIBZIP_LIBS= files_summary="no: that needs libzip"])
 GPUVEC_MPI
 AC_OPENMP
 AS_IF([test -n "$OPENMP_CFLAGS"], [have_openmp=yes], [have_openmp=no])
@@ -73,6 +78,7 @@ gpuvec $VERSION
   C compiler         $CC $CFLAGS
   CUDA               $cuda_summary
   vector maths       $have_libmvec
+  saving maps        $files_summary
   examples           $examples_summary
   C++ example        $have_cxx
   MPI example        $have_mpi

@@ -83,6 +83,15 @@ GPUVEC_API gpuvec_status gpusparse_map_trim(gpusparse_map *map);
 /* What the map holds for its entries, queue and pattern. Scratch belongs to the context. */
 GPUVEC_API gpuvec_status gpusparse_map_bytes(const gpusparse_map *map, size_t *bytes);
 
+/* ---- Files: an uncompressed .npz, in which NumPy finds keys and values/NAME ---- */
+
+/* Saves the entries and the columns, with their reducers, backgrounds and masks, but not the queue.
+ * A save that fails, or is killed, leaves the old file whole. Both calls wait. */
+GPUVEC_API gpuvec_status gpusparse_map_save(gpusparse_map *map, const char *path);
+/* A new map, on any back end. A damaged file gives GPUVEC_ERROR_FORMAT. */
+GPUVEC_API gpuvec_status gpusparse_map_open(gpuvec_context *ctx, const char *path,
+                                            gpusparse_map **map);
+
 /* ---- What a map is made of ---- */
 
 GPUVEC_API gpuvec_status gpusparse_map_key_type(const gpusparse_map *map, gpuvec_type *type);

@@ -95,6 +95,26 @@ class map
     }
     ~map() = default;
 
+    static map open(const gpuvec::context &in, const std::string &path)
+    {
+        map opened(in);
+        gpusparse_map *made = nullptr;
+        gpuvec_type type = GPUVEC_BOOL;
+
+        in.check(gpusparse_map_open(in.handle(), path.c_str(), &made));
+        opened.owner.reset(made);
+        in.check(gpusparse_map_key_type(made, &type));
+        if (type != gpuvec::detail::type_of<Key>())
+            throw gpuvec::error(GPUVEC_ERROR_FORMAT,
+                                path + " has keys of " + gpuvec_type_name(type) + ", not " +
+                                    gpuvec_type_name(gpuvec::detail::type_of<Key>()));
+        return opened;
+    }
+    void save(const std::string &path) const
+    {
+        ctx.check(gpusparse_map_save(handle(), path.c_str()));
+    }
+
     void swap(map &other) noexcept
     {
         std::swap(ctx, other.ctx);

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: MIT
-# Finds zlib and liblzf, with which the examples read files. Neither goes into LIBS, because the
-# libraries must not link them.
+# Finds optional libraries, such as zlib and liblzf, with which the examples read files. None goes
+# into LIBS, because libgpuvec must not link them.
 
-# GPUVEC_EXAMPLE_LIBRARY(PREFIX, PACKAGE, DEFAULT-LIBS, HEADER, CALL)
+# GPUVEC_OPTIONAL_LIBRARY(PREFIX, PACKAGE, DEFAULT-LIBS, HEADER, CALL)
 # Sets PREFIX_CFLAGS, PREFIX_LIBS, have_PACKAGE and the conditional WITH_PREFIX. Only linking tells
 # whether pkg-config has answered for the right machine.
-AC_DEFUN([GPUVEC_EXAMPLE_LIBRARY], [
-AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [do not build the examples that need $2])],
+AC_DEFUN([GPUVEC_OPTIONAL_LIBRARY], [
+AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [do not build what needs $2])],
     [], [with_$2=check])
 AC_ARG_VAR([$1_CFLAGS], [compiler flags for $2, in place of pkg-config's])
 AC_ARG_VAR([$1_LIBS], [linker flags for $2, in place of pkg-config's])
@@ -27,8 +27,8 @@ AM_CONDITIONAL([WITH_$1], [test $have_$2 = yes])
 
 # Sets examples_summary.
 AC_DEFUN([GPUVEC_EXAMPLES], [
-GPUVEC_EXAMPLE_LIBRARY([ZLIB], [zlib], [-lz], [zlib.h], [gzopen("", "rb")])
-GPUVEC_EXAMPLE_LIBRARY([LZF], [liblzf], [-llzf], [lzf.h], [lzf_decompress("", 0, 0, 0)])
+GPUVEC_OPTIONAL_LIBRARY([ZLIB], [zlib], [-lz], [zlib.h], [gzopen("", "rb")])
+GPUVEC_OPTIONAL_LIBRARY([LZF], [liblzf], [-llzf], [lzf.h], [lzf_decompress("", 0, 0, 0)])
 AS_CASE([$have_zlib,$have_liblzf],
     [yes,yes], [examples_summary=yes],
     [yes,no], [examples_summary="all but voxels, which needs liblzf"],

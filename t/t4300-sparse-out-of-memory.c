@@ -3,6 +3,7 @@
  * Fails the Nth allocation of a script, for every N. The twin checks that the call says so and
  * changes no entry, and makes it again; later flushes show that the queue was kept too.
  */
+#include "sparse/files.h"
 #include "sparse/maps.h"
 #include "sparse/walk.h"
 
@@ -134,6 +135,13 @@ static void entries_script(twin *t, size_t variant)
     twin_flush(t);
 }
 
+static void file_script(twin *t, size_t variant)
+{
+    (void)variant;
+    make_untidy(t);
+    twin_through_file(t, t->ctx);
+}
+
 static void flushes(gpuvec_context *ctx)
 {
     (void)ctx;
@@ -156,6 +164,13 @@ static void entries(gpuvec_context *ctx)
 {
     (void)ctx;
     for_every_variant(entries_script);
+}
+
+static void files(gpuvec_context *ctx)
+{
+    (void)ctx;
+    if (can_save_maps())
+        for_every_allocation(file_script, 3);
 }
 
 /* A failed call must not outdate what it would have replaced. */
@@ -206,6 +221,7 @@ static const tap_case cases[] = {
     {"patterns and replays lose nothing", patterns, TAP_EVERYWHERE},
     {"lookups, views and exports lose nothing", lookups, TAP_EVERYWHERE},
     {"changes to all entries lose nothing", entries, TAP_EVERYWHERE},
+    {"saving and opening lose nothing", files, TAP_BACKENDS},
     {"views and patterns survive a call that fails", views_and_patterns_survive, TAP_EVERYWHERE},
 };
 

@@ -58,6 +58,7 @@ static void every_call_fails(gpusparse_map *map, gpuvec_vector *keys, const gpuv
     FAILS(gpusparse_map_set_background_row(map, "v", &value));
     FAILS(gpusparse_map_background_row(map, "v", &value));
     FAILS(gpusparse_map_reserve(map, 1, 1));
+    FAILS(gpusparse_map_save(map, "absent/map.npz"));
     FAILS(gpusparse_map_trim(map));
     FAILS(gpusparse_map_bytes(map, &count));
     FAILS(gpusparse_map_key_type(map, &(gpuvec_type){GPUVEC_I8}));

@@ -56,6 +56,11 @@ check_cuda_program() {
 
 for document in "$GPUVEC_TEST_SOURCE"/{README.md,doc/man/*.[37]}; do
     prefix=$tap_scratch/${document##*/}
+    if grep -q 'gpusparse_map_save(map' "$document" &&
+        ! grep -q 'define HAVE_LIBZIP' "$GPUVEC_TEST_BUILD/config.h"; then
+        tap_skip "${document##*/} has programs that run" "no libzip"
+        continue
+    fi
     tap_check "${document##*/} gives up its programs" extract "$document" "$prefix"
     for program in "$prefix"-*.c; do
         tap_check "${program##*/} compiles and runs" compiles_and_runs "${program%.c}"

@@ -3,6 +3,8 @@
 #include <gpusparse.hpp>
 
 #include "cxx/checks.hpp"
+#include "scratch-files.h"
+#include "sparse/files.h"
 
 using gpuvec::context;
 using cell_map = gpusparse::map<int64_t>;
@@ -129,6 +131,16 @@ static void copies(const context &ctx)
     CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "moved from", copy.size());
 }
 
+static void files(const context &ctx)
+{
+    if (!can_save_maps())
+        return;
+    scratch_enter();
+    filled(ctx).save("cells.npz");
+    CHECK_HOLDS(cell_map::open(ctx, "cells.npz").column<float>("mass"), 2, 4, 4);
+    CHECK_THROWS(GPUVEC_ERROR_FORMAT, "i64, not i32", gpusparse::map<int>::open(ctx, "cells.npz"));
+}
+
 static void mistakes(const context &ctx)
 {
     cell_map map = filled(ctx);
@@ -160,6 +172,7 @@ int main()
          TAP_BACKENDS},
         {"assigning a column copies it", in_cxx<columns_are_copied>, TAP_BACKENDS},
         {"a map is copied, also to another context, and moved", in_cxx<copies>, TAP_BACKENDS},
+        {"a map is saved and opened", in_cxx<files>, TAP_BACKENDS},
         {"mistakes throw their cause", in_cxx<mistakes>, TAP_BACKENDS},
     };
 

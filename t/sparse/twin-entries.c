@@ -2,8 +2,12 @@
 /* A twin's operations on the entries as a whole. */
 #include "twin.h"
 
+#include "files.h"
 #include "gpusparse/store/tuning.h"
+#include "scratch-files.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static void replace_entries(twin *t, row_list entries)
@@ -146,13 +150,9 @@ void twin_trim(twin *t)
     model_free_rows(&t->pattern);
 }
 
-void twin_round_trip(twin *t, gpuvec_context *other)
+/* Frees both, once back has taken the place of the twin's map. */
+static void adopt(twin *t, gpusparse_map *away, gpusparse_map *back)
 {
-    gpusparse_map *away;
-    gpusparse_map *back;
-
-    TWIN_CALL(t, gpusparse_map_clone(t->map, other, &away));
-    TWIN_CALL(t, gpusparse_map_clone(away, t->ctx, &back));
     if (back) {
         const gsp_tuning tuning = *gpusparse_private_tuning(t->map);
 
@@ -163,4 +163,31 @@ void twin_round_trip(twin *t, gpuvec_context *other)
     gpusparse_map_free(back);
     model_free_rows(&t->oracle.queue);
     model_free_rows(&t->pattern);
+}
+
+void twin_round_trip(twin *t, gpuvec_context *other)
+{
+    gpusparse_map *away;
+    gpusparse_map *back;
+
+    TWIN_CALL(t, gpusparse_map_clone(t->map, other, &away));
+    TWIN_CALL(t, gpusparse_map_clone(away, t->ctx, &back));
+    adopt(t, away, back);
+}
+
+void twin_through_file(twin *t, gpuvec_context *other)
+{
+    static char path[PATH_MAX];
+    gpusparse_map *away;
+    gpusparse_map *back;
+
+    if (!has_libzip())
+        return;
+    if (!path[0])
+        snprintf(path, sizeof path, "%s/twin.npz", scratch_enter());
+    TWIN_CALL(t, gpusparse_map_save(t->map, path));
+    TWIN_CALL(t, gpusparse_map_open(other, path, &away));
+    TWIN_CALL(t, gpusparse_map_save(away, path));
+    TWIN_CALL(t, gpusparse_map_open(t->ctx, path, &back));
+    adopt(t, away, back);
 }

@@ -84,6 +84,8 @@ void twin_reserve(twin *t, size_t entries, size_t items);
 void twin_trim(twin *t);
 /* Replaces the map by a copy that has been in another context. The queue is lost. */
 void twin_round_trip(twin *t, gpuvec_context *other);
+/* The same by way of files, if the library has libzip. */
+void twin_through_file(twin *t, gpuvec_context *other);
 
 void twin_check_queue(twin *t);
 /* Compares through the calls that move no entry. Both return false once the twin is broken. */

@@ -172,4 +172,6 @@ void walk_aside(twin *t, gpuvec_context *other)
         change_column(t);
     else if (choice >= 24 && choice < 28)
         twin_remove_if(t, 25 * twin_random(t, 5));
+    else if (choice == 28)
+        twin_through_file(t, other);
 }

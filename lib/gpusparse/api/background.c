@@ -134,11 +134,7 @@ gpuvec_status gpusparse_map_background_row(const gpusparse_map *map, const char 
 
     if (status != GPUVEC_OK)
         return status;
-
-    const gsp_background on_host = {found->background.bits,
-                                    found->background.row ? found->host_row : NULL};
-
     for (size_t i = 0; i < found->width; i++)
-        store_element(found, row, i, gsp_background_at(on_host, found->size, i));
+        store_element(found, row, i, gsp_host_background(found, i));
     return GPUVEC_OK;
 }

@@ -46,6 +46,12 @@ bool gsp_is_mask(const gsp_schema *schema, const gsp_column *column)
     return false;
 }
 
+uint64_t gsp_host_background(const gsp_column *column, size_t element)
+{
+    return column->background.row ? gsp_get(column->host_row, column->size, element)
+                                  : column->background.bits;
+}
+
 static gpuvec_status copy_text(gpuvec_context *ctx, const char *text, char **copy)
 {
     const size_t bytes = strlen(text) + 1;

@@ -44,6 +44,7 @@ uint64_t gsp_host_code(const gsp_schema *schema, const void *key);
 
 gsp_column *gsp_column_named(const gsp_schema *schema, const char *name);
 bool gsp_is_mask(const gsp_schema *schema, const gsp_column *column);
+uint64_t gsp_host_background(const gsp_column *column, size_t element);
 /* The reducer as the caller wrote it. */
 const char *gsp_reducer_text(const gsp_column *column);
 /* Refuses a reducer that does not suit the column. */

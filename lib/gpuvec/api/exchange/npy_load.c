@@ -20,6 +20,8 @@ typedef struct input {
     gpuvec_context *ctx;
     const char *path;
     int descriptor;
+    gvec_read_fn *reader;
+    void *user;
     size_t position;
     gvec_npy_header header;
 } input;
@@ -37,9 +39,10 @@ static gpuvec_status cut_short(const input *file, size_t bytes, size_t needed)
                                file->path, bytes, needed);
 }
 
-/* Gives fewer bytes only at the end of the file. */
-static gpuvec_status read_up_to(input *file, void *data, size_t bytes, size_t *got)
+static gpuvec_status read_descriptor(void *user, void *data, size_t bytes, size_t *got)
 {
+    const input *file = user;
+
     for (*got = 0; *got < bytes;) {
         const ssize_t now = read(file->descriptor, (char *)data + *got, bytes - *got);
 
@@ -50,8 +53,16 @@ static gpuvec_status read_up_to(input *file, void *data, size_t bytes, size_t *g
         if (now > 0)
             *got += (size_t)now;
     }
-    file->position += *got;
     return GPUVEC_OK;
+}
+
+static gpuvec_status read_up_to(input *file, void *data, size_t bytes, size_t *got)
+{
+    const gpuvec_status status = file->reader(file->user, data, bytes, got);
+
+    if (!status)
+        file->position += *got;
+    return status;
 }
 
 static gpuvec_status read_exactly(input *file, void *data, size_t bytes)
@@ -122,6 +133,17 @@ static gpuvec_status read_header(input *file)
     if (!status)
         status = gvec_npy_parse_header(file->ctx, file->path, text, bytes, &file->header);
     gpuvec_private_free(file->ctx, GPUVEC_MEMORY_HOST, memory, bytes + 1);
+    return status;
+}
+
+gpuvec_status gpuvec_private_read_npy_header(gpuvec_context *ctx, const char *path,
+                                             gvec_read_fn *reader, void *user,
+                                             gvec_npy_header *header)
+{
+    input file = {.ctx = ctx, .path = path, .reader = reader, .user = user};
+    const gpuvec_status status = read_header(&file);
+
+    *header = file.header;
     return status;
 }
 
@@ -244,7 +266,11 @@ gpuvec_status gpuvec_vector_load_npy(gpuvec_context *ctx, const char *path, gpuv
     if (status || !path)
         return status ? status : gvec_fail_null(ctx, "path");
 
-    input file = {.ctx = ctx, .path = path, .descriptor = open(path, O_RDONLY | O_CLOEXEC)};
+    input file = {.ctx = ctx,
+                  .path = path,
+                  .descriptor = open(path, O_RDONLY | O_CLOEXEC),
+                  .reader = read_descriptor,
+                  .user = &file};
 
     if (file.descriptor < 0)
         return cannot_read(&file);

@@ -8,10 +8,33 @@
 #include "save.h"
 
 enum {
-    HEADER_BYTES = 128, /* a multiple of 64 that holds any length */
     PREAMBLE_BYTES = GVEC_NPY_MAGIC_BYTES + 4,
-    TEXT_BYTES = HEADER_BYTES - PREAMBLE_BYTES
+    TEXT_BYTES = GVEC_NPY_WRITTEN_BYTES - PREAMBLE_BYTES
 };
+
+void gpuvec_private_write_npy_header(gpuvec_type type, size_t dimensions, const size_t *shape,
+                                     char header[GVEC_NPY_WRITTEN_BYTES])
+{
+    static const char preamble[PREAMBLE_BYTES] = GVEC_NPY_MAGIC "\1";
+    const size_t size = gpuvec_type_size(type);
+    const char byte_order = GVEC_LITTLE_ENDIAN ? '<' : '>';
+    char *text = header + PREAMBLE_BYTES;
+    char extents[48] = "";
+
+    if (dimensions == 1)
+        snprintf(extents, sizeof extents, "%zu,", shape[0]);
+    else if (dimensions == 2)
+        snprintf(extents, sizeof extents, "%zu, %zu", shape[0], shape[1]);
+
+    const size_t used = (size_t)snprintf(
+        text, TEXT_BYTES, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }",
+        size == 1 ? '|' : byte_order, gvec_exchange_kind(type), (int)size, extents);
+
+    memcpy(header, preamble, sizeof preamble);
+    header[GVEC_NPY_MAGIC_BYTES + 2] = TEXT_BYTES;
+    memset(text + used, ' ', TEXT_BYTES - used);
+    text[TEXT_BYTES - 1] = '\n';
+}
 
 gpuvec_status gpuvec_vector_save_npy(const gpuvec_vector *vector, const char *path)
 {
@@ -21,18 +44,9 @@ gpuvec_status gpuvec_vector_save_npy(const gpuvec_vector *vector, const char *pa
     if (status)
         return status;
 
-    const gpuvec_type type = gpuvec_vector_type(vector);
-    const size_t size = gpuvec_type_size(type);
     const size_t length = gpuvec_vector_length(vector);
-    const char byte_order = GVEC_LITTLE_ENDIAN ? '<' : '>';
-    char header[HEADER_BYTES] = GVEC_NPY_MAGIC "\1\0";
-    char *text = header + PREAMBLE_BYTES;
-    const size_t used = (size_t)snprintf(
-        text, TEXT_BYTES, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%zu,), }",
-        size == 1 ? '|' : byte_order, gvec_exchange_kind(type), size, length);
+    char header[GVEC_NPY_WRITTEN_BYTES];
 
-    header[GVEC_NPY_MAGIC_BYTES + 2] = TEXT_BYTES;
-    memset(text + used, ' ', TEXT_BYTES - used);
-    text[TEXT_BYTES - 1] = '\n';
+    gpuvec_private_write_npy_header(gpuvec_vector_type(vector), 1, &length, header);
     return gvec_save(ctx, path, &(gvec_file_contents){header, sizeof header, vector, length, 0});
 }

@@ -22,14 +22,14 @@ enum {
     MOST_NAME_TRIES = 100
 };
 
-typedef struct output {
-    gpuvec_context *ctx;
-    const char *path;
-    int descriptor;
-} output;
+typedef struct writer {
+    gvec_write_fn *fill;
+    const void *user;
+    bool seeks;
+} writer;
 
 /* Reports errno. */
-static gpuvec_status cannot(const output *file, const char *verb)
+static gpuvec_status cannot(const gvec_output *file, const char *verb)
 {
     return gpuvec_private_fail(file->ctx, GPUVEC_ERROR_IO, "cannot %s %s: %s", verb, file->path,
                                strerror(errno));
@@ -60,7 +60,7 @@ static ssize_t write_without_signals(int descriptor, const void *data, size_t by
     return written;
 }
 
-static gpuvec_status write_bytes(const output *file, const void *data, size_t bytes)
+gpuvec_status gpuvec_private_write(const gvec_output *file, const void *data, size_t bytes)
 {
     for (size_t done = 0; done < bytes;) {
         const ssize_t written =
@@ -74,7 +74,8 @@ static gpuvec_status write_bytes(const output *file, const void *data, size_t by
     return GPUVEC_OK;
 }
 
-static gpuvec_status write_elements(const output *file, const gpuvec_vector *vector, size_t count)
+static gpuvec_status write_elements(const gvec_output *file, const gpuvec_vector *vector,
+                                    size_t count)
 {
     const gpuvec_type type = gpuvec_vector_type(vector);
     const size_t size = gpuvec_type_size(type);
@@ -91,24 +92,25 @@ static gpuvec_status write_elements(const output *file, const gpuvec_vector *vec
         for (size_t i = 0; !status && type == GPUVEC_BOOL && i < now; i++)
             chunk[i] = chunk[i] != 0;
         if (!status)
-            status = write_bytes(file, chunk, now * size);
+            status = gpuvec_private_write(file, chunk, now * size);
     }
     if (memory)
         gpuvec_private_free(file->ctx, GPUVEC_MEMORY_HOST, memory, most * size);
     return status;
 }
 
-static gpuvec_status write_contents(const output *file, const gvec_file_contents *contents)
+static gpuvec_status write_contents(const gvec_output *file, const void *user)
 {
     static const uint64_t zeros = 0;
-    gpuvec_status status = write_bytes(file, contents->header, contents->header_bytes);
+    const gvec_file_contents *contents = user;
+    gpuvec_status status = gpuvec_private_write(file, contents->header, contents->header_bytes);
 
     if (!status)
         status = write_elements(file, contents->vector, contents->count);
-    return status ? status : write_bytes(file, &zeros, contents->padding);
+    return status ? status : gpuvec_private_write(file, &zeros, contents->padding);
 }
 
-static gpuvec_status close_output(const output *file, gpuvec_status status)
+static gpuvec_status close_output(const gvec_output *file, gpuvec_status status)
 {
     return close(file->descriptor) != 0 && !status ? cannot(file, "write") : status;
 }
@@ -193,8 +195,8 @@ static void inherit_rights(int descriptor, const struct stat *old)
 }
 
 /* old is NULL if there is no file yet. */
-static gpuvec_status replace(output *file, const char *target, const struct stat *old,
-                             const gvec_file_contents *contents)
+static gpuvec_status replace(gvec_output *file, const char *target, const struct stat *old,
+                             const writer *contents)
 {
     char temporary[PATH_MAX];
 
@@ -206,7 +208,7 @@ static gpuvec_status replace(output *file, const char *target, const struct stat
     if (old)
         inherit_rights(file->descriptor, old);
 
-    gpuvec_status status = write_contents(file, contents);
+    gpuvec_status status = contents->fill(file, contents->user);
 
     if (!status && fsync(file->descriptor) != 0 && errno != EINVAL)
         status = cannot(file, "write");
@@ -218,9 +220,9 @@ static gpuvec_status replace(output *file, const char *target, const struct stat
     return status;
 }
 
-gpuvec_status gvec_save(gpuvec_context *ctx, const char *path, const gvec_file_contents *contents)
+static gpuvec_status save(gpuvec_context *ctx, const char *path, const writer *contents)
 {
-    output file = {ctx, path, -1};
+    gvec_output file = {ctx, path, -1};
     char target[PATH_MAX];
     struct stat old;
 
@@ -242,6 +244,10 @@ gpuvec_status gvec_save(gpuvec_context *ctx, const char *path, const gvec_file_c
 
     if (S_ISREG(old.st_mode) && already_open < 0)
         return replace(&file, target, &old, contents);
+    if (contents->seeks)
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_IO,
+                                   "cannot write %s: it is not a regular file that can be replaced",
+                                   path);
 
     /* A pipe or a device has no contents to keep, and must not be replaced. Nor must a file that
      * the process has open: that is written from where its descriptor stands. */
@@ -249,5 +255,16 @@ gpuvec_status gvec_save(gpuvec_context *ctx, const char *path, const gvec_file_c
                                            : open(path, O_WRONLY | O_CLOEXEC);
     if (file.descriptor < 0)
         return cannot(&file, "write");
-    return close_output(&file, write_contents(&file, contents));
+    return close_output(&file, contents->fill(&file, contents->user));
+}
+
+gpuvec_status gvec_save(gpuvec_context *ctx, const char *path, const gvec_file_contents *contents)
+{
+    return save(ctx, path, &(writer){write_contents, contents, false});
+}
+
+gpuvec_status gpuvec_private_replace_file(gpuvec_context *ctx, const char *path,
+                                          gvec_write_fn *fill, const void *user)
+{
+    return save(ctx, path, &(writer){fill, user, true});
 }

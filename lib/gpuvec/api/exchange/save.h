@@ -15,4 +15,22 @@ typedef struct gvec_file_contents {
 
 gpuvec_status gvec_save(gpuvec_context *ctx, const char *path, const gvec_file_contents *contents);
 
+/* ---- For libgpusparse too ---- */
+
+typedef struct gvec_output {
+    gpuvec_context *ctx;
+    const char *path; /* for messages */
+    int descriptor;
+} gvec_output;
+
+typedef gpuvec_status gvec_write_fn(const gvec_output *file, const void *user);
+
+/* Has fill write a new file, in which it may seek, and only then puts that in path's place. It
+ * refuses a pipe or a device. */
+GPUVEC_API gpuvec_status gpuvec_private_replace_file(gpuvec_context *ctx, const char *path,
+                                                     gvec_write_fn *fill, const void *user);
+/* Writes all the bytes, and raises no signal. */
+GPUVEC_API gpuvec_status gpuvec_private_write(const gvec_output *file, const void *data,
+                                              size_t bytes);
+
 #endif
