@@ -40,6 +40,9 @@ GPUVEC_API void gpusparse_map_free(gpusparse_map *map);
  * describe the key's inserts, after its last removal, in the flush's sorted batch: count adds their
  * number to a stored value, and start and stop replace it by their half-open range. As with every
  * reducer, entries that the batch does not name keep their values.
+ *
+ * "at_min(c)" and "at_max(c)" take the whole row that came with the first least, or greatest, value
+ * of the column c, which has the width 1 and the reducer "min", or "max". Neither has a mask.
  */
 GPUVEC_API gpuvec_status gpusparse_map_add_column(gpusparse_map *map, const char *name,
                                                   gpuvec_type type, size_t width,

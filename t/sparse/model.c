@@ -3,6 +3,7 @@
 #include "model.h"
 #include "tap.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -152,13 +153,44 @@ static void insert_column(const model *m, row *entry, const row *item, size_t co
     }
 }
 
+/* The column that this one's reducer names, which is an earlier one, or -1. */
+static int leader_of(const model *m, size_t column)
+{
+    for (size_t other = 0; other < column; other++) {
+        char text[64];
+
+        snprintf(text, sizeof text, "at_%s(%s)", m->columns[other].reducer, m->columns[other].name);
+        if (reduces_by(m, column, text))
+            return (int)other;
+    }
+    return -1;
+}
+
+static void follow(const model *m, row *entry, const row *item, size_t column, place at)
+{
+    const int leader = leader_of(m, column);
+    const column_spec *spec = &m->columns[leader];
+    const cell held = entry->cells[m->first_cell[leader]];
+    const cell kept =
+        cell_fold(spec->type, spec->reducer, held, item->cells[m->first_cell[leader]]);
+
+    if (!at.makes_entry && (!(item->given >> leader & 1) || kept == held))
+        return;
+    fill_with_background(m, entry, column);
+    for (size_t i = m->first_cell[column];
+         item->given >> column & 1 && i < m->first_cell[column + 1]; i++)
+        entry->cells[i] = item->cells[i];
+}
+
 static void insert(const model *m, row *entry, const row *item, place at)
 {
-    /* Backwards, so that a mask changes after the columns that it governs. */
+    /* Backwards, so that a mask or a leader changes after the columns that it governs. */
     for (size_t column = m->column_count; column-- > 0;) {
         if (at.makes_entry)
             fill_with_background(m, entry, column);
-        if (model_takes_input(m, column))
+        if (strncmp(m->columns[column].reducer, "at_", 3) == 0)
+            follow(m, entry, item, column, at);
+        else if (model_takes_input(m, column))
             insert_column(m, entry, item, column, at);
         else
             describe_run(m, entry, column, at);

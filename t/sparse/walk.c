@@ -26,6 +26,11 @@ static const column_spec schemas[WALK_SCHEMAS][5] = {
     {{"mask", GPUVEC_BOOL, 2, "or", 0, NULL},
      {"own", GPUVEC_F64, 2, SUM_AND_ONE, 9, "mask"},
      {"prod", GPUVEC_U64, 1, "prod", 3, NULL}},
+    {{"leader", GPUVEC_F32, 1, "min", 20, NULL},
+     {"colour", GPUVEC_U32, 16, "at_min(leader)", 0, NULL},
+     {"id", GPUVEC_I32, 1, "at_min(leader)", -1, NULL},
+     {"leader 2", GPUVEC_I8, 1, "max", 0, NULL},
+     {"tag", GPUVEC_U8, 3, "at_max(leader 2)", 2, NULL}},
 };
 
 void walk_add_columns(twin *t, size_t schema)
@@ -126,6 +131,11 @@ static bool is_mask(const twin *t, size_t column)
     return strcmp(t->oracle.columns[column].name, "mask") == 0;
 }
 
+static bool is_leader(const twin *t, size_t column)
+{
+    return strncmp(t->oracle.columns[column].name, "leader", strlen("leader")) == 0;
+}
+
 static void change_column(twin *t)
 {
     static const char *const reducers[] = {"sum", "min", "max", "first", "last"};
@@ -140,7 +150,8 @@ static void change_column(twin *t)
         twin_set_background(t, column, (int64_t)twin_random(t, 50));
     else if (one_in(t, 3))
         twin_set_background_row(t, column, (int64_t)twin_random(t, 50), (int64_t)twin_random(t, 3));
-    else if (model_takes_input(&t->oracle, column) && !strchr(reducer, ' '))
+    else if (model_takes_input(&t->oracle, column) && !strpbrk(reducer, " (") &&
+             !is_leader(t, column))
         twin_set_reducer(t, column, reducers[twin_random(t, COUNT_OF(reducers))]);
 }
 

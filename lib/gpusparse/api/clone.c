@@ -60,8 +60,14 @@ static gpuvec_status copy_map(gpusparse_map *map, const gpusparse_map *source)
 
     for (size_t c = 0; status == GPUVEC_OK && c < source->store.schema.column_count; c++)
         status = gsp_clone_column(map, &source->store.schema.columns[c]);
-    for (size_t c = 0; status == GPUVEC_OK && c < source->store.schema.column_count; c++)
-        map->store.schema.columns[c].mask = source->store.schema.columns[c].mask;
+    for (size_t c = 0; status == GPUVEC_OK && c < source->store.schema.column_count; c++) {
+        const gsp_column *original = &source->store.schema.columns[c];
+        gsp_column *column = &map->store.schema.columns[c];
+
+        column->mask = original->mask;
+        if (original->reducer == GSP_FOLLOW)
+            status = gsp_set_reducer(&map->store.schema, column, original->expression);
+    }
     if (status == GPUVEC_OK && source->store.head)
         status = copy_entries(map, source);
     return status == GPUVEC_OK ? gsp_set_head(&map->store, source->store.head) : status;

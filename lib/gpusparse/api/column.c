@@ -63,8 +63,9 @@ gpuvec_status gpusparse_map_add_column(gpusparse_map *map, const char *name, gpu
 
 gpuvec_status gsp_clone_column(gpusparse_map *map, const gsp_column *column)
 {
+    const char *reducer = column->reducer == GSP_FOLLOW ? "last" : gsp_reducer_text(column);
     const gpuvec_status status =
-        add_column(map, column->name, column->type, column->width, gsp_reducer_text(column));
+        add_column(map, column->name, column->type, column->width, reducer);
 
     if (status != GPUVEC_OK)
         return status;
@@ -98,6 +99,8 @@ static const char *mask_fault(const gpusparse_map *map, const gsp_column *column
         return "its background is not false";
     if (mask == column || mask->mask != GSP_NO_MASK || gsp_is_mask(&map->store.schema, column))
         return "a mask can have no mask of its own";
+    if (column->reducer == GSP_FOLLOW || gsp_follower_of(&map->store.schema, column))
+        return "at_min and at_max take no mask, on either column";
     return gsp_takes_input(column->reducer) ? NULL : "that column takes no input";
 }
 

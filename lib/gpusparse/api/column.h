@@ -5,7 +5,8 @@
 
 #include "map.h"
 
-/* Adds a column like one of another map's, to a map that has no memory for entries or items. */
+/* Adds a column like one of another map's, to a map that has no memory for entries or items. It
+ * does not yet have its mask or its leader, which may come later. */
 gpuvec_status gsp_clone_column(gpusparse_map *map, const gsp_column *column);
 
 #endif

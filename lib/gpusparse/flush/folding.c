@@ -2,25 +2,31 @@
 /* Folds a sorted batch's values into the columns. */
 #include "folding.h"
 
+#include "gpusparse/store/copy.h"
+
 static bool needs_tree(const gsp_column *column, const gsp_input *input)
 {
-    return input->is_given && column->reducer != GSP_EXPRESSION;
+    return input->is_given && column->reducer < GSP_EXPRESSION;
 }
 
 void gsp_lay_out_folds(gsp_arena *arena, const gsp_schema *schema, gsp_folding *folding,
                        size_t runs)
 {
     size_t width = 0;
+    bool has_follower = false;
 
     for (size_t c = 0; c < schema->column_count; c++) {
         const gsp_column *column = &schema->columns[c];
         gsp_input *input = &folding->inputs[c];
 
-        if (needs_tree(column, input))
+        if (column->reducer == GSP_FOLLOW)
+            has_follower = true;
+        else if (needs_tree(column, input))
             width = gsp_max(width, column->width);
         else if (input->is_given)
             input->results = gsp_take(arena, runs * column->row_bytes);
     }
+    folding->winners = has_follower ? gsp_take(arena, runs * sizeof *folding->winners) : NULL;
     folding->tree =
         gsp_take(arena, folding->runs.items / (GSP_CHUNK - 1) * width * sizeof *folding->tree);
 }
@@ -84,17 +90,58 @@ static gpuvec_status fold_column(const gsp_store *store, const gsp_folding *fold
     return store->schema.backend->fold(store->schema.ctx, &step, step.runs.count * step.width);
 }
 
-gpuvec_status gsp_fold_columns(gsp_store *store, const gsp_folding *folding)
+static gpuvec_status find_winners(const gsp_store *store, const gsp_folding *folding, size_t leader)
 {
+    const gsp_schema *schema = &store->schema;
+    const size_t count = gsp_divide_up(folding->runs.items, GSP_CONTEST_PLACES);
+    gsp_contest_step step = {gsp_fold_step_of(store, folding, leader), folding->winners, false};
+    gpuvec_status status =
+        gsp_fill(schema, step.winners, 1, folding->runs.count * sizeof *step.winners, 0);
+
+    if (status == GPUVEC_OK)
+        status = schema->backend->contest(schema->ctx, &step, count);
+    step.knows_scores = true;
+    return status == GPUVEC_OK ? schema->backend->contest(schema->ctx, &step, count) : status;
+}
+
+static gpuvec_status fold_followers(const gsp_store *store, const gsp_folding *folding)
+{
+    const gsp_schema *schema = &store->schema;
+    size_t contested = SIZE_MAX;
     gpuvec_status status = GPUVEC_OK;
 
+    for (size_t c = 0; status == GPUVEC_OK && c < schema->column_count; c++) {
+        const gsp_column *column = &schema->columns[c];
+
+        if (column->reducer != GSP_FOLLOW)
+            continue;
+
+        const gsp_follow_step step = {gsp_fold_step_of(store, folding, c),
+                                      gsp_fold_step_of(store, folding, column->leader),
+                                      folding->winners};
+
+        if (column->leader != contested)
+            status = find_winners(store, folding, column->leader);
+        contested = column->leader;
+        if (status == GPUVEC_OK)
+            status =
+                schema->backend->follow(schema->ctx, &step, folding->runs.count * column->width);
+    }
+    return status;
+}
+
+gpuvec_status gsp_fold_columns(gsp_store *store, const gsp_folding *folding)
+{
+    /* Followers and masked columns go first, since they read another column as it was. */
+    gpuvec_status status = fold_followers(store, folding);
+
     store->tuning.taken[GSP_PATH_LONG_RUNS] += folding->has_long_runs;
-    /* Masked columns go first, since they read their masks as they were. */
     for (size_t c = 0; status == GPUVEC_OK && c < store->schema.column_count; c++)
         if (store->schema.columns[c].mask != GSP_NO_MASK)
             status = fold_column(store, folding, c);
     for (size_t c = 0; status == GPUVEC_OK && c < store->schema.column_count; c++)
-        if (store->schema.columns[c].mask == GSP_NO_MASK)
+        if (store->schema.columns[c].mask == GSP_NO_MASK &&
+            store->schema.columns[c].reducer != GSP_FOLLOW)
             status = fold_column(store, folding, c);
     return status;
 }

@@ -20,6 +20,7 @@ typedef struct gsp_folding {
     gsp_sort_keys keys;     /* the sorted keys, where they are at hand */
     gsp_rows fresh;
     gsp_partial *tree;
+    gsp_winner *winners; /* by run, if some column follows another */
     bool has_long_runs;
 } gsp_folding;
 

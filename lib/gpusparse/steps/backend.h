@@ -4,6 +4,7 @@
 #ifndef GSP_BACKEND_H
 #define GSP_BACKEND_H
 
+#include "follow.h"
 #include "gpuvec/private.h"
 #include "jobs.h"
 #include "stored.h"
@@ -16,9 +17,11 @@ extern "C" {
 #define GSP_STEPS(X)                                                                               \
     X(ascent)                                                                                      \
     X(chunk)                                                                                       \
+    X(contest)                                                                                     \
     X(cut)                                                                                         \
     X(fill)                                                                                        \
     X(fold)                                                                                        \
+    X(follow)                                                                                      \
     X(gather)                                                                                      \
     X(index)                                                                                       \
     X(lookup)                                                                                      \

@@ -15,13 +15,14 @@
 typedef enum gsp_reducer {
     GVEC_REDUCERS(GSP_NAME_REDUCER, )
     GSP_DESCRIBERS(GSP_NAME_REDUCER)
-    GSP_EXPRESSION
+    GSP_EXPRESSION,
+    GSP_FOLLOW /* takes the row that came with the value that another column keeps */
 } gsp_reducer;
 /* clang-format on */
 
 GVEC_INLINE bool gsp_takes_input(gsp_reducer reducer)
 {
-    return reducer < GSP_COUNT || reducer == GSP_EXPRESSION;
+    return reducer < GSP_COUNT || reducer >= GSP_EXPRESSION;
 }
 
 /* A column hands the first NaN on with its payload, where a formula may give any NaN. */

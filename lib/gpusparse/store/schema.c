@@ -46,6 +46,15 @@ bool gsp_is_mask(const gsp_schema *schema, const gsp_column *column)
     return false;
 }
 
+const gsp_column *gsp_follower_of(const gsp_schema *schema, const gsp_column *column)
+{
+    for (size_t c = 0; c < schema->column_count; c++)
+        if (schema->columns[c].reducer == GSP_FOLLOW &&
+            &schema->columns[schema->columns[c].leader] == column)
+            return &schema->columns[c];
+    return NULL;
+}
+
 uint64_t gsp_host_background(const gsp_column *column, size_t element)
 {
     return column->background.row ? gsp_get(column->host_row, column->size, element)
@@ -68,10 +77,56 @@ static void free_text(gpuvec_context *ctx, char *text)
         gpuvec_private_free(ctx, GPUVEC_MEMORY_HOST, text, strlen(text) + 1);
 }
 
-static gsp_reducer reducer_named(const char *text)
+enum {
+    FOLLOW_PREFIX = sizeof "at_min(" - 1
+};
+
+/* The reducer that text needs of a leader, or GSP_EXPRESSION if it names none. */
+static gsp_reducer reducer_followed(const char *text)
+{
+    if (strncmp(text, "at_min(", FOLLOW_PREFIX) == 0)
+        return GSP_MIN;
+    return strncmp(text, "at_max(", FOLLOW_PREFIX) == 0 ? GSP_MAX : GSP_EXPRESSION;
+}
+
+static const gsp_column *leader_named(const gsp_schema *schema, const char *text)
+{
+    for (size_t c = 0; c < schema->column_count; c++) {
+        const char *name = schema->columns[c].name, *given = text + FOLLOW_PREFIX;
+
+        if (strncmp(given, name, strlen(name)) == 0 && strcmp(given + strlen(name), ")") == 0)
+            return &schema->columns[c];
+    }
+    return NULL;
+}
+
+/* Why the column cannot follow as text says, or NULL. */
+static const char *leader_fault(const gsp_schema *schema, const gsp_column *column,
+                                const char *text)
+{
+    const gsp_column *leader = leader_named(schema, text);
+
+    if (!leader)
+        return "the brackets must hold the name of one of the map's columns";
+    if (leader == column)
+        return "a column cannot follow itself";
+    if (leader->width != 1)
+        return "the column in brackets must have the width 1";
+    if (leader->mask != GSP_NO_MASK || column->mask != GSP_NO_MASK)
+        return "neither column can have a mask";
+    if (leader->reducer == reducer_followed(text))
+        return NULL;
+    return reducer_followed(text) == GSP_MIN
+               ? "the column in brackets must have the reducer \"min\""
+               : "the column in brackets must have the reducer \"max\"";
+}
+
+gsp_reducer gsp_reducer_named(const char *text)
 {
     int reducer = 0;
 
+    if (reducer_followed(text) != GSP_EXPRESSION)
+        return GSP_FOLLOW;
     while (reducer < GSP_EXPRESSION && strcmp(text, reducer_names[reducer]) != 0)
         reducer++;
     return (gsp_reducer)reducer;
@@ -103,8 +158,18 @@ static gpuvec_status check_expression(gpuvec_context *ctx, const char *text, gpu
 static gpuvec_status check_reducer(const gsp_schema *schema, const gsp_column *column,
                                    const char *text)
 {
-    const gsp_reducer reducer = reducer_named(text);
+    const gsp_reducer reducer = gsp_reducer_named(text);
+    const gsp_column *follower = gsp_follower_of(schema, column);
 
+    if (follower && reducer != column->reducer)
+        return gpuvec_private_fail(
+            schema->ctx, GPUVEC_ERROR_ARGUMENT,
+            "reducer: column '%s' must keep \"%s\" while column '%s' has \"%s\"", column->name,
+            gsp_reducer_text(column), follower->name, follower->expression);
+    if (reducer == GSP_FOLLOW && leader_fault(schema, column, text))
+        return gpuvec_private_fail(schema->ctx, GPUVEC_ERROR_ARGUMENT,
+                                   "reducer \"%.100s\" cannot serve column '%s': %s", text,
+                                   column->name, leader_fault(schema, column, text));
     if (reducer != GSP_OR && gsp_is_mask(schema, column))
         return gpuvec_private_fail(schema->ctx, GPUVEC_ERROR_ARGUMENT,
                                    "reducer: column '%s' is a mask, and must keep \"or\"",
@@ -130,13 +195,16 @@ gpuvec_status gsp_set_reducer(const gsp_schema *schema, gsp_column *column, cons
     char *expression = NULL;
     gpuvec_status status = check_reducer(schema, column, text);
 
-    if (status == GPUVEC_OK && reducer_named(text) == GSP_EXPRESSION)
+    if (status == GPUVEC_OK && gsp_reducer_named(text) >= GSP_EXPRESSION)
         status = copy_text(schema->ctx, text, &expression);
     if (status != GPUVEC_OK)
         return status;
+    column->reducer = gsp_reducer_named(text);
+    if (column->reducer == GSP_FOLLOW)
+        column->leader = (size_t)(leader_named(schema, text) - schema->columns);
+    /* Last, since text may be the old one, from gpusparse_map_column_info. */
     free_text(schema->ctx, column->expression);
     column->expression = expression;
-    column->reducer = reducer_named(text);
     return GPUVEC_OK;
 }
 

@@ -15,13 +15,14 @@ enum {
 
 typedef struct gsp_column {
     char *name;
-    char *expression; /* with GSP_EXPRESSION */
+    char *expression; /* the text of GSP_EXPRESSION or GSP_FOLLOW */
     gsp_reducer reducer;
     gpuvec_type type;
     uint32_t size;
     size_t width, row_bytes;
     size_t offset; /* the row bytes of the keys and of the columns before it */
     size_t mask;   /* a column's number, or GSP_NO_MASK */
+    size_t leader; /* with GSP_FOLLOW, a column's number */
     gsp_background background;
     /* NULL, or room for a row of backgrounds. Views point to it, so it lasts as the column does. */
     void *host_row, *backend_row;
@@ -44,7 +45,10 @@ uint64_t gsp_host_code(const gsp_schema *schema, const void *key);
 
 gsp_column *gsp_column_named(const gsp_schema *schema, const char *name);
 bool gsp_is_mask(const gsp_schema *schema, const gsp_column *column);
+/* The first column that follows this one, or NULL. */
+const gsp_column *gsp_follower_of(const gsp_schema *schema, const gsp_column *column);
 uint64_t gsp_host_background(const gsp_column *column, size_t element);
+gsp_reducer gsp_reducer_named(const char *text);
 /* The reducer as the caller wrote it. */
 const char *gsp_reducer_text(const gsp_column *column);
 /* Refuses a reducer that does not suit the column. */

@@ -203,26 +203,37 @@ static gpuvec_status set_background(opening *job, size_t member, const gsp_colum
     return status;
 }
 
-static gpuvec_status set_reducer_and_background(opening *job, size_t member, size_t c)
+static gpuvec_status set_reducer(opening *job, size_t member, const gsp_column *column,
+                                 bool follows)
 {
-    const gsp_column *column = &job->map->store.schema.columns[c];
     gpuvec_status status = read_text(job, member, GSP_REDUCERS_FOLDER);
 
-    if (status == GPUVEC_OK)
+    if (status == GPUVEC_OK && (gsp_reducer_named(job->text) == GSP_FOLLOW) == follows)
         status = blame_file(job, job->member_name,
                             gpusparse_map_set_reducer(job->map, column->name, job->text));
+    return status;
+}
+
+static gpuvec_status set_own_rules(opening *job, size_t member, size_t c)
+{
+    const gsp_column *column = &job->map->store.schema.columns[c];
+    const gpuvec_status status = set_reducer(job, member, column, false);
+
     return status == GPUVEC_OK ? set_background(job, member, column) : status;
 }
 
-static gpuvec_status set_mask(opening *job, size_t member, size_t c)
+/* A leader and a mask must have their own rules first. */
+static gpuvec_status set_leader_and_mask(opening *job, size_t member, size_t c)
 {
-    const gpuvec_status status = read_text(job, member, GSP_MASKS_FOLDER);
+    const gsp_column *column = &job->map->store.schema.columns[c];
+    gpuvec_status status = set_reducer(job, member, column, true);
 
+    if (status == GPUVEC_OK)
+        status = read_text(job, member, GSP_MASKS_FOLDER);
     if (status != GPUVEC_OK || !job->text[0])
         return status;
-    return blame_file(
-        job, job->member_name,
-        gpusparse_map_set_mask(job->map, job->map->store.schema.columns[c].name, job->text));
+    return blame_file(job, job->member_name,
+                      gpusparse_map_set_mask(job->map, column->name, job->text));
 }
 
 /* Sends an array that was just opened, with that status, to back-end memory, and closes it. */
@@ -293,9 +304,9 @@ static gpuvec_status read_map(opening *job)
     if (status == GPUVEC_OK)
         status = for_each_column(job, add_column);
     if (status == GPUVEC_OK)
-        status = for_each_column(job, set_reducer_and_background);
+        status = for_each_column(job, set_own_rules);
     if (status == GPUVEC_OK)
-        status = for_each_column(job, set_mask);
+        status = for_each_column(job, set_leader_and_mask);
     if (status == GPUVEC_OK)
         status = check_member_count(job);
     return status == GPUVEC_OK && job->entries ? load_entries(job) : status;
