@@ -99,12 +99,22 @@ GPUVEC_API gpuvec_status gpusparse_pool_column(gpusparse_map *map, const char *c
 
 /* ---- The search. Names that end in an underscore are not for the caller ---- */
 
-/* The index cuts the head's range of keys into equal buckets, and lists each one's first slot. */
+/*
+ * The index cuts the head's range of keys into equal buckets, and lists each one's first slot and
+ * then the last one's end. Version 1 reads no further.
+ *
+ * Each further level has a word for each whole span of slots. A crowded bucket, as uneven keys
+ * give, has a table of the same form in the next level's words for the spans that it covers. The
+ * keys below such a table's range, and those above it, count as two more buckets.
+ */
 enum {
     GPUSPARSE_INDEX_LOWEST_,
     GPUSPARSE_INDEX_SHIFT_,
     GPUSPARSE_INDEX_BUCKETS_,
-    GPUSPARSE_INDEX_STARTS_
+    GPUSPARSE_INDEX_STARTS_,
+    GPUSPARSE_INDEX_INNER_LEVELS_ = 3,
+    GPUSPARSE_INDEX_SPAN_ = 256,
+    GPUSPARSE_INDEX_CROWD_ = 16 * GPUSPARSE_INDEX_SPAN_
 };
 
 GPUSPARSE_INLINE bool gpusparse_is_wide_(uint32_t key_type)
@@ -139,45 +149,93 @@ GPUSPARSE_INLINE uint64_t gpusparse_bisect_(const void *keys, uint32_t key_type,
     return first;
 }
 
-/* The same over the head. It guesses the slot as if the bucket's keys were evenly spread, and tries
- * ever further from there, three times, before it bisects what is left. */
-GPUSPARSE_INLINE uint64_t gpusparse_search_head_(const gpusparse_view *view, uint64_t code)
+/* The slots, from first to last inclusive, among which a search of the head will end. */
+typedef struct gpusparse_range_ {
+    uint64_t first, last;
+} gpusparse_range_;
+
+/* Tries a slot, and then ever further ones, for as long as they lie on the same side of the code.
+ */
+GPUSPARSE_INLINE gpusparse_range_ gpusparse_probe_(const gpusparse_view *view,
+                                                   gpusparse_range_ range, uint64_t probe,
+                                                   uint64_t code)
 {
-    const uint64_t *index = view->index;
-    uint64_t first = 0, last = view->head;
+    for (uint32_t step = 1; step <= 64 && probe >= range.first && probe < range.last; step *= 4) {
+        const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, probe);
 
-    if (index) {
-        const uint64_t offset = code - index[GPUSPARSE_INDEX_LOWEST_];
-        const uint32_t shift = (uint32_t)index[GPUSPARSE_INDEX_SHIFT_];
-        const uint64_t bucket = offset >> shift;
-        const uint64_t fraction = offset << (63 - shift) << 1 >> 48;
-        uint64_t probe, step = 1;
-
-        if (code < index[GPUSPARSE_INDEX_LOWEST_])
-            return 0;
-        if (bucket >= index[GPUSPARSE_INDEX_BUCKETS_])
-            return last;
-        first = index[GPUSPARSE_INDEX_STARTS_ + bucket];
-        last = index[GPUSPARSE_INDEX_STARTS_ + bucket + 1];
-        probe = first + ((last - first) * fraction >> 16);
-        for (; step <= 64 && probe >= first && probe < last; step *= 4) {
-            const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, probe);
-
-            if (found == code)
-                return probe;
-            first = found < code ? probe + 1 : first;
-            last = found < code ? last : probe;
-            probe = found < code ? probe + step : probe - step;
-        }
+        range.first = found <= code ? probe + (found < code) : range.first;
+        range.last = found < code ? range.last : probe;
+        probe = found < code ? probe + step : probe - step;
     }
-    return gpusparse_bisect_(view->keys, view->key_type, first, last, code);
+    return range;
 }
 
-/* The slot that has that code, even if its entry was removed, or -1. */
-GPUSPARSE_INLINE int64_t gpusparse_search_(const gpusparse_view *view, uint64_t code)
+/* Narrows the range to a table's bucket. Returns a guess, as if the bucket's keys were evenly
+ * spread, or the range's end for a code outside the table. */
+GPUSPARSE_INLINE uint64_t gpusparse_consult_(const uint64_t *table, gpusparse_range_ *range,
+                                             uint64_t code)
+{
+    const uint64_t *starts = table + GPUSPARSE_INDEX_STARTS_;
+    const uint64_t offset = code - table[GPUSPARSE_INDEX_LOWEST_];
+    const uint32_t shift = (uint32_t)table[GPUSPARSE_INDEX_SHIFT_];
+    const uint64_t bucket = offset >> shift, buckets = table[GPUSPARSE_INDEX_BUCKETS_];
+    const uint64_t fraction = offset << (63 - shift) << 1 >> 48;
+
+    if (code < table[GPUSPARSE_INDEX_LOWEST_])
+        return range->last = starts[0];
+    if (bucket >= buckets) {
+        range->first = starts[buckets];
+        return range->last;
+    }
+    range->first = starts[bucket];
+    range->last = starts[bucket + 1];
+    return range->first + ((range->last - range->first) * fraction >> 16);
+}
+
+/* Where in the index a crowded bucket that starts at that slot has its table. */
+GPUSPARSE_INLINE uint64_t gpusparse_inner_table_(uint64_t outer_buckets, uint64_t head,
+                                                 uint32_t level, uint64_t first)
+{
+    return GPUSPARSE_INDEX_STARTS_ + outer_buckets + 1 + level * (head / GPUSPARSE_INDEX_SPAN_) +
+           (first + GPUSPARSE_INDEX_SPAN_ - 1) / GPUSPARSE_INDEX_SPAN_;
+}
+
+/* gpusparse_consult_, down to a bucket that is not crowded, or to the last level. */
+GPUSPARSE_INLINE uint64_t gpusparse_descend_(const gpusparse_view *view, gpusparse_range_ *range,
+                                             uint64_t code)
+{
+    const uint64_t *table = view->index;
+
+    for (uint32_t level = 0;; level++) {
+        const uint64_t guess = gpusparse_consult_(table, range, code);
+
+        if (range->last - range->first < GPUSPARSE_INDEX_CROWD_ ||
+            level >= GPUSPARSE_INDEX_INNER_LEVELS_)
+            return guess;
+        table = view->index + gpusparse_inner_table_(view->index[GPUSPARSE_INDEX_BUCKETS_],
+                                                     view->head, level, range->first);
+    }
+}
+
+/* gpusparse_bisect_ over the head. */
+GPUSPARSE_INLINE uint64_t gpusparse_search_head_(const gpusparse_view *view, uint64_t code)
+{
+    gpusparse_range_ range = {0, view->head};
+
+    if (view->index) {
+        const uint64_t guess = gpusparse_descend_(view, &range, code);
+
+        range = gpusparse_probe_(view, range, guess, code);
+    }
+    return gpusparse_bisect_(view->keys, view->key_type, range.first, range.last, code);
+}
+
+/* The slot that has that code, even if its entry was removed, or -1. The search of the head has
+ * ended at slot. */
+GPUSPARSE_INLINE int64_t gpusparse_finish_search_(const gpusparse_view *view, uint64_t slot,
+                                                  uint64_t code)
 {
     const uint64_t end = view->head + view->tail;
-    uint64_t slot = gpusparse_search_head_(view, code);
 
     if (slot < view->head && gpusparse_code_at_(view->keys, view->key_type, slot) == code)
         return (int64_t)slot;
@@ -185,6 +243,17 @@ GPUSPARSE_INLINE int64_t gpusparse_search_(const gpusparse_view *view, uint64_t 
     if (slot < end && gpusparse_code_at_(view->keys, view->key_type, slot) == code)
         return (int64_t)slot;
     return -1;
+}
+
+GPUSPARSE_INLINE int64_t gpusparse_search_(const gpusparse_view *view, uint64_t code)
+{
+    return gpusparse_finish_search_(view, gpusparse_search_head_(view, code), code);
+}
+
+GPUSPARSE_INLINE uint64_t gpusparse_code_of_(const gpusparse_view *view, uint64_t key)
+{
+    return (gpusparse_is_wide_(view->key_type) ? key : (uint32_t)key) ^
+           gpusparse_sign_bit_(view->key_type);
 }
 
 /* Whether a slot below head + tail holds an entry. */
@@ -196,8 +265,24 @@ GPUSPARSE_INLINE bool gpusparse_view_holds(const gpusparse_view *view, uint64_t 
 /* The slot of a key of the map's type, converted to uint64_t, or -1. */
 GPUSPARSE_INLINE int64_t gpusparse_view_find(const gpusparse_view *view, uint64_t key)
 {
-    const uint64_t bits = gpusparse_is_wide_(view->key_type) ? key : (uint32_t)key;
-    const int64_t slot = gpusparse_search_(view, bits ^ gpusparse_sign_bit_(view->key_type));
+    const int64_t slot = gpusparse_search_(view, gpusparse_code_of_(view, key));
+
+    return slot >= 0 && gpusparse_view_holds(view, (uint64_t)slot) ? slot : -1;
+}
+
+/* The same, and quicker if the key lies within some twenty slots of start. Any start will do. */
+GPUSPARSE_INLINE int64_t gpusparse_view_find_from(const gpusparse_view *view, uint64_t key,
+                                                  int64_t start)
+{
+    const uint64_t code = gpusparse_code_of_(view, key);
+    const gpusparse_range_ head = {0, view->head};
+    const gpusparse_range_ range = gpusparse_probe_(view, head, (uint64_t)start, code);
+    const int64_t slot = gpusparse_finish_search_(
+        view,
+        range.last - range.first <= 64
+            ? gpusparse_bisect_(view->keys, view->key_type, range.first, range.last, code)
+            : gpusparse_search_head_(view, code),
+        code);
 
     return slot >= 0 && gpusparse_view_holds(view, (uint64_t)slot) ? slot : -1;
 }

@@ -20,6 +20,13 @@ __device__ inline int64_t find(const gpusparse_view &view, Key key)
     return gpusparse_view_find(&view, static_cast<uint64_t>(key));
 }
 
+// The same from a slot that is likely to be near, such as a neighbour's. Any start will do.
+template <class Key>
+__device__ inline int64_t find_from(const gpusparse_view &view, Key key, int64_t start)
+{
+    return gpusparse_view_find_from(&view, static_cast<uint64_t>(key), start);
+}
+
 // To visit every entry, take each slot below slots(view) for which holds(view, slot).
 __host__ __device__ inline uint64_t slots(const gpusparse_view &view)
 {

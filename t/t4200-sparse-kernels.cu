@@ -84,6 +84,8 @@ __global__ void read_keys(size_t count, gpusparse_view view, gpusparse_column_vi
     const int64_t slot = gpusparse::find(view, key);
 
     out[3 * i] = gpusparse::holds(view, slot) && gpusparse::key_at<Key>(view, slot) == key;
+    if (gpusparse::find_from(view, key, slot + int64_t(i % 61) - 30) != slot)
+        out[3 * i] = -1;
     out[3 * i + 1] = gpusparse::get<int16_t>(view, plain, key);
     out[3 * i + 2] = int64_t(gpusparse::value_at<float>(block, slot, i % 4));
 }

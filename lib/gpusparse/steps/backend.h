@@ -6,6 +6,7 @@
 
 #include "follow.h"
 #include "gpuvec/private.h"
+#include "index.h"
 #include "jobs.h"
 #include "stored.h"
 

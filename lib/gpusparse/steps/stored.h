@@ -42,63 +42,6 @@ GVEC_INLINE void gsp_unmark_at(const gsp_unmark_step *step, uint64_t i)
     step->removed[step->first / 32 + i] &= i ? 0 : (1U << step->first % 32) - 1;
 }
 
-/*
- * The first slot of the head whose code is not below this one, which is at most the highest. A few
- * guesses from the keys' mean density, and a few ever longer steps, save most of a bisection's
- * trips to memory where keys are evenly spread.
- */
-GVEC_INLINE uint64_t gsp_guess_slot(const gpusparse_view *store, uint64_t lowest, uint64_t span,
-                                    uint64_t code)
-{
-    enum {
-        GUESSES = 3,
-        STEPS = 3
-    };
-    const float density = (float)store->head / ((float)span + 1);
-    uint64_t first = 0, last = store->head, probe = 0, found = lowest;
-
-    for (int32_t turn = 0; turn < GUESSES + STEPS && last - first > 2; turn++) {
-        const bool below = found < code;
-        const uint64_t distance =
-            turn < GUESSES ? (uint64_t)((float)(below ? code - found : found - code) * density)
-                           : UINT64_C(2) << 2 * (turn - GUESSES);
-
-        probe = below ? probe + distance : probe - gsp_min(distance, probe);
-        probe = gsp_min(gsp_max(probe, first), last - 1);
-        found = gpusparse_code_at_(store->keys, store->key_type, probe);
-        first = found < code ? probe + 1 : first;
-        last = found < code ? last : probe;
-    }
-    return gpusparse_bisect_(store->keys, store->key_type, first, last, code);
-}
-
-/* For each of the most buckets, which are at least 2, and one more. */
-typedef struct gsp_index_step {
-    gpusparse_view store;
-    uint64_t *index;
-    uint64_t most_buckets;
-} gsp_index_step;
-
-GVEC_INLINE void gsp_index_at(const gsp_index_step *step, uint64_t i)
-{
-    const gpusparse_view *store = &step->store;
-    const uint64_t lowest = gpusparse_code_at_(store->keys, store->key_type, 0);
-    const uint64_t span =
-        gpusparse_code_at_(store->keys, store->key_type, store->head - 1) - lowest;
-    uint32_t shift = 0;
-
-    while (span >> shift >= step->most_buckets)
-        shift++;
-    if (i == 0) {
-        step->index[GPUSPARSE_INDEX_LOWEST_] = lowest;
-        step->index[GPUSPARSE_INDEX_SHIFT_] = shift;
-        step->index[GPUSPARSE_INDEX_BUCKETS_] = (span >> shift) + 1;
-    }
-    step->index[GPUSPARSE_INDEX_STARTS_ + i] =
-        i > span >> shift ? store->head
-                          : gsp_guess_slot(store, lowest, span, lowest + (i << shift));
-}
-
 /* For each key but the first: keeps the complement of the first index that does not ascend. */
 typedef struct gsp_ascent_step {
     const void *keys;

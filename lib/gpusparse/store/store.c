@@ -7,7 +7,7 @@
 /* With this many keys to a bucket the index stays in cache, is quick to build, and still leads a
  * search to within a line or two of its key. */
 enum {
-    BUCKET_KEYS = 256,
+    BUCKET_KEYS = GPUSPARSE_INDEX_SPAN_,
     FEWEST_BUCKETS = 16,
     AMPLE_ROOM = 1 << 18
 };
@@ -92,10 +92,11 @@ size_t gsp_roomy(size_t rows)
 static void lay_out_block(gsp_arena *arena, const gsp_schema *schema, size_t rows, gsp_block *block)
 {
     const size_t capacity = gsp_capacity_for(rows);
+    const size_t index_words =
+        gpusparse_inner_table_(most_buckets(capacity), capacity, GPUSPARSE_INDEX_INNER_LEVELS_, 0);
 
     block->marks = gsp_take(arena, gsp_divide_up(capacity, 32) * sizeof *block->marks);
-    block->index = gsp_take(arena, (GPUSPARSE_INDEX_STARTS_ + most_buckets(capacity) + 1) *
-                                       sizeof *block->index);
+    block->index = gsp_take(arena, index_words * sizeof *block->index);
     block->table = gsp_take_table(arena, schema, rows);
     block->bytes = arena->bytes;
 }
