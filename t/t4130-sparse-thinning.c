@@ -31,8 +31,7 @@ static void by_a_column(gpuvec_context *ctx)
     gpusparse_map *map = map_of(ctx, GPUVEC_I32, COLUMNS(COLUMN("dead", GPUVEC_BOOL, 1, "or")));
 
     CHECK_OK(ctx, gpusparse_remove_if(map, EMPTY(GPUVEC_BOOL)));
-    INSERT(map, I32(1, 2, 3), BOOLS(2, 0, 255));
-    FLUSH(map);
+    CHECK_OK(ctx, gpusparse_load(map, I32(1, 2, 3), VALUES(BOOLS(2, 0, 255))));
     CHECK_OK(ctx, gpusparse_remove_if(map, column_of(map, "dead")));
     CHECK_VALUES(keys_of(map), int32_t, 2);
     gpusparse_map_free(map);
