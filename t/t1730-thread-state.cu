@@ -100,7 +100,7 @@ void a_pending_error_is_left_alone(gpuvec_context *)
     cudaGetLastError();
 }
 
-// A long sort asks for more shared memory, and a long select runs CUB's every kernel.
+// A long sort asks for more shared memory, and a long select clears its tiles' states.
 void so_do_long_sorts_and_selects(gpuvec_context *ctx)
 {
     const size_t n = 1 << 24;

@@ -10,6 +10,7 @@
 
 #include "compiling/jobs.h"
 #include "gpuvec/cpu/cpu-backend.h"
+#include "gpuvec/jit/kernels.h"
 #include "gpuvec/jit/source.h"
 #include "gpuvec/runtime/context.h"
 #include "random/formulas.h"
@@ -154,6 +155,60 @@ static void operators_compile(gpuvec_context *ctx)
     CHECK(compiled.passes[GVEC_PASS_FOLD] >= 2);
 }
 
+static size_t loops_offered;
+
+static void *keep_nothing(gpuvec_context *ctx, const void *code, const char **cause)
+{
+    (void)code, (void)cause;
+    return ctx;
+}
+
+static void free_nothing(gpuvec_context *ctx, void *module)
+{
+    (void)ctx, (void)module;
+}
+
+/* Only a loop whose code has compiled is offered. The CPU then runs its rounds. */
+static bool decline_loop(void *module)
+{
+    (void)module;
+    loops_offered++;
+    return false;
+}
+
+static void pose_as_gpu(gpuvec_context *ctx, int32_t architecture)
+{
+    static gvec_backend backend;
+
+    backend = gvec_cpu_backend;
+    backend.id = GPUVEC_BACKEND_CUDA;
+    backend.load = keep_nothing;
+    backend.unload = free_nothing;
+    backend.holds_loop = decline_loop;
+    ctx->backend = &backend;
+    ctx->options.jit = GPUVEC_JIT_EAGER;
+    ctx->gpu.architecture = architecture;
+    CHECK_OK(ctx, gvec_kernels_new(ctx));
+}
+
+static void whole_loops_compile(gpuvec_context *ctx)
+{
+    if (!jobs_begin())
+        return;
+
+    gpuvec_vector *x = VECTOR_OF(ctx, GPUVEC_F64, double, 1, 2, 3);
+    const gpuvec_vector *at = VECTOR_OF(ctx, GPUVEC_I32, int32_t, 0, 2, 2, 3);
+
+    pose_as_gpu(ctx, oldest_architecture());
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx,
+                              "repeat (1) while (sum(x) < 99) {"
+                              "    x = segsum(x, at); repeat (2) { x[at[:3]] += max(x) }"
+                              "}",
+                              x, at));
+    CHECK_VALUES(x, double, 15, 0, 27);
+    CHECK(loops_offered > 0);
+}
+
 static char *last_source;
 
 static gpuvec_status keep_source(gpuvec_context *ctx, const gvec_pass *pass, void *module)
@@ -218,6 +273,7 @@ int main(void)
     static const tap_case cases[] = {
         {"the code of random formulas compiles", random_formulas_compile, TAP_CPU},
         {"the code of a caller's operators compiles", operators_compile, TAP_CPU},
+        {"the code of a whole loop compiles", whole_loops_compile, TAP_CPU},
         {"names, comments and numbers leave no trace in the code", no_text_reaches_the_source,
          TAP_CPU},
         {"the random functions' code compiles", random_functions_compile, TAP_CPU},
