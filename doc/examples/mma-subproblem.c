@@ -4,8 +4,6 @@
 
 #include "example.h"
 
-#include <math.h>
-
 enum {
     BARRIER_LEVELS = 10, /* eps = 1, 0.1, ... */
     MOST_STEPS_A_LEVEL = 200,
@@ -13,12 +11,6 @@ enum {
 };
 
 static const double c = 1000;
-
-/* Of the optimality conditions, all together. */
-typedef struct residual {
-    double length;
-    double largest;
-} residual;
 
 static void make_or_free(gpuvec_context *ctx, gpuvec_vector **vector, size_t length)
 {
@@ -61,143 +53,106 @@ void subproblem_free(subproblem *sub)
     make_or_free_all(NULL, sub);
 }
 
-/* Formulas are strings, so they can share a part. slope is the Lagrangian's derivative by x, less
- * the bounds' terms, and excess is what each constraint is exceeded by. */
-#define LAGRANGIAN                                                                                 \
+/* A formula is a string, so it can be written in parts. slope is the Lagrangian's derivative by x,
+ * less the bounds' terms, and excess is what each constraint is exceeded by. residual has all the
+ * optimality conditions. */
+#define DEFINITIONS                                                                                \
     "let P = matrix(p, n, pitch);\n"                                                               \
     "let Q = matrix(q, n, pitch);\n"                                                               \
-    "let u = 1 / (high - x);\n"                                                                    \
-    "let l = 1 / (x - low);\n"                                                                     \
-    "let rising = (p0 + colsum(P * column(lambda))) * u * u;\n"                                    \
-    "let falling = (q0 + colsum(Q * column(lambda))) * l * l;\n"                                   \
-    "let slope = rising - falling;\n"                                                              \
-    "let excess = rowsum(P * u + Q * l) - y - b;\n"
-#define LAGRANGIAN_ARGS(sub)                                                                       \
-    (sub)->p, (sub)->q, (sub)->n, (sub)->pitch, (sub)->high, (sub)->low, (sub)->x, (sub)->p0,      \
-        (sub)->q0, (sub)->lambda, (sub)->y, (sub)->b
-
-static residual measure(const subproblem *sub, double eps)
-{
-    residual r = {0, 0};
-
-    EVAL(sub->ctx,
-         LAGRANGIAN "let r = concat(slope - xi + eta, xi * (x - alpha) - eps,\n"
-                    "               eta * (beta - x) - eps, c + y - lambda - mu, excess + s,\n"
-                    "               mu * y - eps, lambda * s - eps);\n"
-                    "length = norm(r);\n"
-                    "largest = infnorm(r)",
-         LAGRANGIAN_ARGS(sub), sub->xi, sub->eta, sub->alpha, sub->beta, sub->mu, sub->s, c, eps,
-         &r.length, &r.largest);
-    return r;
-}
+    "def u(x) = 1 / (high - x);\n"                                                                 \
+    "def l(x) = 1 / (x - low);\n"                                                                  \
+    "def rising(x) = (p0 + colsum(P * column(lambda))) * u(x) * u(x);\n"                           \
+    "def falling(x) = (q0 + colsum(Q * column(lambda))) * l(x) * l(x);\n"                          \
+    "def slope(x) = rising(x) - falling(x);\n"                                                     \
+    "def excess(x) = rowsum(P * u(x) + Q * l(x)) - y - b;\n"                                       \
+    "def residual(x) = concat(slope(x) - xi + eta, xi * (x - alpha) - eps,\n"                      \
+    "                         eta * (beta - x) - eps, c + y - lambda - mu, excess(x) + s,\n"       \
+    "                         mu * y - eps, lambda * s - eps);\n"
 
 /* Every block of the Newton system is diagonal but the Jacobian J, so it comes down to
  * (J curvature^-1 J' + diagonal) dlambda = right side. */
-static void reduce_system(const subproblem *sub, double eps)
-{
-    EVAL(sub->ctx,
-         LAGRANGIAN "curvature = 2 * (rising * u + falling * l)\n"
-                    "            + xi / (x - alpha) + eta / (beta - x);\n"
-                    "pull = slope - eps / (x - alpha) + eps / (beta - x);\n"
-                    "let J = matrix(jacobian, n, pitch);\n"
-                    "J = P * u * u - Q * l * l;\n"
-                    "reduced[m::m + 1] = excess + eps / lambda - rowsum(J * (pull / curvature))\n"
-                    "                    + (c + y - lambda - eps / y) / (1 + mu / y)",
-         LAGRANGIAN_ARGS(sub), sub->curvature, sub->pull, sub->jacobian, sub->reduced, sub->xi,
-         sub->eta, sub->alpha, sub->beta, sub->mu, sub->m, c, eps);
-    for (size_t i = 0; i < sub->m; i++)
-        EVAL(sub->ctx,
-             "let J = matrix(jacobian, n, pitch);\n"
-             "matrix(reduced, m, m + 1)[i] = rowsum(J * (J[i] / curvature))\n"
-             "                               + (iota(m) == i ? 1 / (1 + mu / y) + s / lambda : 0)",
-             sub->jacobian, sub->n, sub->pitch, sub->reduced, sub->m, sub->curvature, sub->mu,
-             sub->y, sub->s, sub->lambda, i);
-}
+#define REDUCE_SYSTEM                                                                              \
+    "curvature = 2 * (rising(x) * u(x) + falling(x) * l(x))\n"                                     \
+    "            + xi / (x - alpha) + eta / (beta - x);\n"                                         \
+    "pull = slope(x) - eps / (x - alpha) + eps / (beta - x);\n"                                    \
+    "let J = matrix(jacobian, n, pitch);\n"                                                        \
+    "J = P * u(x) * u(x) - Q * l(x) * l(x);\n"                                                     \
+    "let A = matrix(reduced, m + 1);\n"                                                            \
+    "A[:, m] = excess(x) + eps / lambda - rowsum(J * (pull / curvature))\n"                        \
+    "          + (c + y - lambda - eps / y) / (1 + mu / y);\n"                                     \
+    "var i = 0; var k = 0;\n"                                                                      \
+    "repeat (m) {\n"                                                                               \
+    "    A[i, :m] = rowsum(J * (J[i] / curvature))\n"                                              \
+    "               + (iota(m) == i ? 1 / (1 + mu / y) + s / lambda : 0);\n"                       \
+    "    i += 1\n"                                                                                 \
+    "}\n"
 
-/* Gauss-Jordan elimination, on the device so that nothing waits. The matrix is positive definite,
- * and needs no pivoting. The last column becomes dlambda. */
-static void solve_reduced(const subproblem *sub)
-{
-    for (size_t k = 0; k < sub->m; k++)
-        EVAL(sub->ctx,
-             "let A = matrix(reduced, m + 1);\n"
-             "let row = A[k] / A[k][k];\n"
-             "A -= column(reduced[k::m + 1]) * row;\n"
-             "A[k] = row",
-             sub->reduced, sub->m, k);
-}
+/* Gauss-Jordan elimination. The matrix is positive definite, and needs no pivoting. */
+#define SOLVE_REDUCED                                                                              \
+    "repeat (m) {\n"                                                                               \
+    "    let row = A[k] / A[k, k];\n"                                                              \
+    "    A = column(iota(m)) == k ? row : A - column(A[:, k]) * row;\n"                            \
+    "    k += 1\n"                                                                                 \
+    "}\n"                                                                                          \
+    "dlambda = A[:, m];\n"
 
-/* Returns the longest step, up to 1, that stays a little inside every bound. */
-static double find_direction(const subproblem *sub, double eps)
-{
-    double step = 0;
+/* step is the longest, up to 1, that stays a little inside every bound. */
+#define FIND_DIRECTION                                                                             \
+    "dy = (dlambda - (c + y - lambda - eps / y)) / (1 + mu / y);\n"                                \
+    "dmu = (eps - mu * dy) / y - mu;\n"                                                            \
+    "ds = (eps - s * dlambda) / lambda - s;\n"                                                     \
+    "dx = -(pull + colsum(J * column(dlambda))) / curvature;\n"                                    \
+    "dxi = (eps - xi * dx) / (x - alpha) - xi;\n"                                                  \
+    "deta = (eps + eta * dx) / (beta - x) - eta;\n"                                                \
+    "let used = concat(max(max(-dx / (x - alpha), dx / (beta - x)),\n"                             \
+    "                      max(-dxi / xi, -deta / eta)),\n"                                        \
+    "                  -dy / y, -dmu / mu, -dlambda / lambda, -ds / s);\n"                         \
+    "step = 1 / max(1.01 * max(used), 1);\n"
 
-    reduce_system(sub, eps);
-    solve_reduced(sub);
-    EVAL(sub->ctx,
-         "dlambda = reduced[m::m + 1];\n"
-         "dy = (dlambda - (c + y - lambda - eps / y)) / (1 + mu / y);\n"
-         "dmu = (eps - mu * dy) / y - mu;\n"
-         "ds = (eps - s * dlambda) / lambda - s;\n"
-         "dx = -(pull + colsum(matrix(jacobian, n, pitch) * column(dlambda))) / curvature;\n"
-         "dxi = (eps - xi * dx) / (x - alpha) - xi;\n"
-         "deta = (eps + eta * dx) / (beta - x) - eta;\n"
-         "let used = concat(max(max(-dx / (x - alpha), dx / (beta - x)),\n"
-         "                      max(-dxi / xi, -deta / eta)),\n"
-         "                  -dy / y, -dmu / mu, -dlambda / lambda, -ds / s);\n"
-         "step = 1 / max(1.01 * max(used), 1)",
-         sub->reduced, sub->m, sub->n, sub->pitch, sub->jacobian, sub->pull, sub->curvature,
-         sub->alpha, sub->beta, sub->x, sub->xi, sub->eta, sub->y, sub->mu, sub->lambda, sub->s,
-         sub->dx, sub->dxi, sub->deta, sub->dy, sub->dmu, sub->dlambda, sub->ds, c, eps, &step);
-    return step;
-}
+#define MEASURE "length = norm(residual(x)); largest = infnorm(residual(x));\n"
 
-static void advance(const subproblem *sub, double step)
-{
-    EVAL(sub->ctx,
-         "x += step * dx; xi += step * dxi; eta += step * deta;\n"
-         "y += step * dy; mu += step * dmu; lambda += step * dlambda; s += step * ds",
-         sub->x, sub->xi, sub->eta, sub->y, sub->mu, sub->lambda, sub->s, sub->dx, sub->dxi,
-         sub->deta, sub->dy, sub->dmu, sub->dlambda, sub->ds, step);
-}
+#define ADVANCE                                                                                    \
+    "x += step * dx; xi += step * dxi; eta += step * deta;\n"                                      \
+    "y += step * dy; mu += step * dmu; lambda += step * dlambda; s += step * ds;\n"
 
-/* Backs off until the residual is shorter. False if it never is, as rounding then has the say. */
-static bool take_newton_step(const subproblem *sub, double eps, residual *r)
-{
-    const double before = r->length;
-    double step = find_direction(sub, eps);
+/* Backs off by halves until the residual is shorter. If it never is, rounding has the say. */
+#define LINE_SEARCH                                                                                \
+    "let before = length;\n"                                                                       \
+    "improved = false;\n"                                                                          \
+    "repeat (most_halvings) while (!improved) {\n" ADVANCE MEASURE                                 \
+    "    improved = length < before;\n"                                                            \
+    "    step = -abs(step) / 2\n"                                                                  \
+    "}\n"
 
-    advance(sub, step);
-    for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
-        *r = measure(sub, eps);
-        if (r->length < before)
-            return true;
-        step /= 2;
-        advance(sub, -step);
-    }
-    return false;
-}
+#define NEWTON_STEP REDUCE_SYSTEM SOLVE_REDUCED FIND_DIRECTION LINE_SEARCH "steps += 1\n"
 
+/* A line search that fails ends the level, with its last step back still to be taken. */
+#define APPROACH_PATH                                                                              \
+    MEASURE                                                                                        \
+    "finite = finite && isfinite(length);\n"                                                       \
+    "var improved = finite;\n"                                                                     \
+    "repeat (most_steps) while (improved && largest > 0.9 * eps) {\n" NEWTON_STEP "}\n"            \
+    "if (!improved) {\n" ADVANCE "}\n"
+
+/* The whole solve is one call. */
 int subproblem_solve(const subproblem *sub)
 {
-    double eps = 1;
+    const int levels = BARRIER_LEVELS, most_steps = MOST_STEPS_A_LEVEL;
+    const int most_halvings = MOST_HALVINGS;
+    bool finite = true;
     int steps = 0;
 
     EVAL(sub->ctx,
          "x = (alpha + beta) / 2; xi = 1 / (x - alpha); eta = 1 / (beta - x);\n"
-         "y = 1; mu = c; lambda = 1; s = 1",
-         sub->x, sub->alpha, sub->beta, sub->xi, sub->eta, sub->y, sub->mu, sub->lambda, sub->s, c);
-    for (int level = 0; level < BARRIER_LEVELS; level++) {
-        residual r = measure(sub, eps);
-
-        if (!isfinite(r.length))
-            die("MMA met a value or a derivative that is not finite");
-        for (int i = 0; i < MOST_STEPS_A_LEVEL && r.largest > 0.9 * eps; i++) {
-            steps++;
-            if (!take_newton_step(sub, eps, &r))
-                break;
-        }
-        eps /= 10;
-    }
+         "y = 1; mu = c; lambda = 1; s = 1;\n"
+         "var eps = 1.0; var length = 0.0; var largest = 0.0; var step = 0.0;\n" DEFINITIONS
+         "repeat (levels) {\n" APPROACH_PATH "eps /= 10 }",
+         sub->p, sub->q, sub->n, sub->m, sub->pitch, sub->high, sub->low, sub->alpha, sub->beta,
+         sub->p0, sub->q0, sub->b, sub->x, sub->xi, sub->eta, sub->y, sub->mu, sub->lambda, sub->s,
+         sub->dx, sub->dxi, sub->deta, sub->dy, sub->dmu, sub->dlambda, sub->ds, sub->curvature,
+         sub->pull, sub->jacobian, sub->reduced, c, levels, most_steps, most_halvings, &finite,
+         &steps);
+    if (!finite)
+        die("MMA met a value or a derivative that is not finite");
     return steps;
 }
