@@ -75,6 +75,8 @@ static value *reduce(evaluator *e, scalar_op op, const value *x, const value *ax
     const lines all = lines_of(e, x, axis);
     value *out = value_new(e, typing_of_fold(x->type), all.result);
 
+    if (!all.whole)
+        value_may_be_evaluated(e, x);
     for (size_t k = 0; k < out->size; k++) {
         out->at[k] = fold_from_left(op, x->type, line_at(&all, k));
         if (scalar_is_float(x->type) && op <= SCALAR_MULTIPLY && all.length > 0)
