@@ -173,7 +173,8 @@ static void hints_do_not_mislead(gpuvec_context *ctx)
 {
 #define XY "x: f32 1 2; y: f32 0 0"
     static const mistake rows[] = {
-        {XY, "y = sort(x)", GPUVEC_ERROR_FORMULA, "formulas do not sort"},
+        {XY, "y = sorted(x)", GPUVEC_ERROR_FORMULA, "write sort(x)"},
+        {XY, "y = median(x)", GPUVEC_ERROR_FORMULA, "write sort(x)[len(x) / 2]"},
         {XY, "y = rand(x)", GPUVEC_ERROR_FORMULA, "write uniform(seed, index(y))"},
         {XY, "y = rowargmin(x)", GPUVEC_ERROR_FORMULA, "for each row"},
         {XY, "y = x ^ 2", GPUVEC_ERROR_FORMULA, "pow(x, y)"},
@@ -191,7 +192,7 @@ static void hints_do_not_mislead(gpuvec_context *ctx)
     CHECK_FAILS(ctx, gpuvec_reduce(x, "summ", GPUVEC_ARG(0), GPUVEC_ARG(&total)),
                 GPUVEC_ERROR_FORMULA, "did you mean 'sum'?");
     CHECK_FAILS(ctx, gpuvec_scan(x, "summ", GPUVEC_SCAN_INCLUSIVE, x), GPUVEC_ERROR_ARGUMENT,
-                "sum, prod, min or max");
+                "did you mean 'sum'?");
 }
 
 int main(void)
