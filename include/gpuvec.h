@@ -246,7 +246,7 @@ GPUVEC_API gpuvec_status gpuvec_reduce_by_key(const gpuvec_vector *keys,
  * number, which waits, or a length-1 vector. Make both with GPUVEC_ARG; their names are ignored. */
 GPUVEC_API gpuvec_status gpuvec_reduce(const gpuvec_vector *values, const char *op,
                                        gpuvec_arg initial, gpuvec_arg result);
-/* Keeps, in order, the values where mask is not zero. */
+/* Keeps, in order, the values, or the rows of values, where mask is not zero. */
 GPUVEC_API gpuvec_status gpuvec_select(const gpuvec_vector *values, const gpuvec_vector *mask,
                                        gpuvec_vector *out, size_t *count,
                                        gpuvec_vector *device_count);
@@ -256,7 +256,7 @@ typedef enum gpuvec_scan_kind {
     GPUVEC_SCAN_EXCLUSIVE = 1 /* starts from the operator's identity */
 } gpuvec_scan_kind;
 
-/* Running "sum", "prod", "min" or "max". out has the values' length, or is empty and takes it. */
+/* op is as gpuvec_reduce takes it. out has the values' length, or is empty and takes it. */
 GPUVEC_API gpuvec_status gpuvec_scan(const gpuvec_vector *values, const char *op,
                                      gpuvec_scan_kind kind, gpuvec_vector *out);
 

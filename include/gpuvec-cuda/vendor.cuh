@@ -194,6 +194,28 @@ GPUVEC_DEVICE_ void back_off(uint32_t nanoseconds)
     asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds));
 }
 
+// ---- Atomic updates of global memory ----
+
+// These give nothing back. atomicAdd and its kin do, and so wait, unless the compiler can see that
+// the address is a global one.
+#define GPUVEC_UPDATE_(name, type, instruction, constraint)                                        \
+    GPUVEC_DEVICE_ void name(type *element, type value)                                            \
+    {                                                                                              \
+        asm volatile("red.global." instruction " [%0], %1;" ::"l"(element), constraint(value)      \
+                     : "memory");                                                                  \
+    }
+GPUVEC_UPDATE_(add_in_global, float, "add.f32", "f")
+GPUVEC_UPDATE_(add_in_global, double, "add.f64", "d")
+GPUVEC_UPDATE_(add_in_global, uint32_t, "add.u32", "r")
+GPUVEC_UPDATE_(add_in_global, uint64_t, "add.u64", "l")
+GPUVEC_UPDATE_(and_in_global, uint32_t, "and.b32", "r")
+GPUVEC_UPDATE_(and_in_global, uint64_t, "and.b64", "l")
+GPUVEC_UPDATE_(or_in_global, uint32_t, "or.b32", "r")
+GPUVEC_UPDATE_(or_in_global, uint64_t, "or.b64", "l")
+GPUVEC_UPDATE_(xor_in_global, uint32_t, "xor.b32", "r")
+GPUVEC_UPDATE_(xor_in_global, uint64_t, "xor.b64", "l")
+#undef GPUVEC_UPDATE_
+
 // ---- Caches ----
 
 // Starts to bring one line into the L2 cache. Any address will do.

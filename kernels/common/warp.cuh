@@ -24,6 +24,13 @@ __device__ __forceinline__ uint32_t warp()
     return threadIdx.x / warp_size;
 }
 
+// The same, as a warp call. The compiler then knows that the lanes agree on it, and keeps what
+// follows from it in registers that they share.
+__device__ __forceinline__ uint32_t uniform_warp()
+{
+    return shuffle(warp(), 0);
+}
+
 // Those of the lanes that come before this one.
 __device__ __forceinline__ lane_mask before_lane(lane_mask lanes)
 {

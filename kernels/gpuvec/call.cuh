@@ -48,7 +48,7 @@ gpuvec_status run_cuda_body(gpuvec_context *ctx, void *body)
 }
 
 // Runs body(stream) on the context's device. It returns the cudaError_t of its own calls, never
-// cudaGetLastError's, which in a static link may be the caller's. CUB can throw.
+// cudaGetLastError's, which in a static link may be the caller's. It may throw.
 template <class Body>
 gpuvec_status cuda_call(gpuvec_context *ctx, Body body)
 {

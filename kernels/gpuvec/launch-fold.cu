@@ -126,6 +126,9 @@ cudaError_t launch_phase(const gvec_gpu &gpu, const gvec_pass &pass, const void 
         slots.spilled_at(pass.words[GVEC_PASS_WORKSPACE] + slots_offset(launch));
     void *arguments[] = {&all, &launch.layout, &phase, &spilled};
 
+    if (const void *sum = pass.kind == GVEC_PASS_SCAN ? running_sum_kernel(pass.words) : nullptr)
+        return cudaLaunchKernel(sum, static_cast<uint32_t>(launch.blocks), fold_threads, arguments,
+                                0, stream);
     return cudaLaunchKernel(launch.kernel.address(),
                             on_tiles ? slots.grid : static_cast<uint32_t>(launch.joining_blocks),
                             fold_threads, arguments, on_tiles ? slots.shared_bytes() : 0, stream);

@@ -181,6 +181,32 @@ inline void back_off(uint32_t)
     emulator::give_way();
 }
 
+// ---- Atomic updates ----
+
+template <class T>
+void add_in_global(T *element, T value)
+{
+    atomicAdd(element, value);
+}
+
+template <class T>
+void and_in_global(T *element, T value)
+{
+    atomicAnd(element, value);
+}
+
+template <class T>
+void or_in_global(T *element, T value)
+{
+    atomicOr(element, value);
+}
+
+template <class T>
+void xor_in_global(T *element, T value)
+{
+    atomicXor(element, value);
+}
+
 // ---- Caches ----
 
 inline void prefetch_line(const void *) {}

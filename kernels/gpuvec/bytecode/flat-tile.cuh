@@ -146,6 +146,9 @@ class flat_tile
                 return reduce(in);
             called_size = 8;
             break;
+        case GVEC_SEARCH:
+            called_size = gvec_kind_is_wide(static_cast<gvec_kind>(in.b)) ? 8 : 4;
+            break;
         default:
             called_size = 8;
         }

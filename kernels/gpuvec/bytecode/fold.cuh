@@ -62,6 +62,7 @@ struct yields {
 
 struct interpreted_fold {
     static constexpr bool is_compiled = false;
+    static constexpr uint32_t origin = 0;
 
     const gvec_word *words;
     interpreter<fold_threads> machine;
@@ -86,6 +87,10 @@ struct interpreted_fold {
     GVEC_STEP void run_whole(const cursor &at, lanes &values, lanes &keys) const
     {
         run(at, values, keys);
+    }
+    GVEC_STEP void run_some(const cursor &at, lanes &values, lanes &keys) const
+    {
+        evaluate_at(*this, at, values, keys);
     }
     GVEC_STEP void run_items(const cursor &at, lanes &values, lanes &keys) const
     {

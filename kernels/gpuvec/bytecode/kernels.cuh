@@ -29,5 +29,7 @@ const void *bytecode_fold_kernel();
 const void *bytecode_segments_kernel();
 const void *bytecode_scan_kernel();
 const void *bytecode_select_kernel();
+// Takes pass_words and tile_layout, and needs no slots. Null unless that scan is a plain sum.
+const void *running_sum_kernel(const gvec_word *words);
 
 } // namespace gvec

@@ -106,7 +106,7 @@ GVEC_STEP lanes gather_as(const gvec_word *words, gvec_instruction in, const cur
 {
     Bits bits[GVEC_ITEMS];
 
-    gather(words + in.c, at, index.item, bits);
+    gather<false>(words + in.c, at, index.item, bits);
     return widen(in.type, bits);
 }
 

@@ -1,63 +1,87 @@
 // SPDX-License-Identifier: MIT
-// The random functions for a thread's items in turn. Neighbours mostly lie in one Philox block.
+// The random functions for a thread's items. Neighbours mostly lie in one Philox block.
 #pragma once
 
 #include "gpuvec/program/random.h"
 #include "steps.cuh"
 
-// A row of the table of operations, as a type. Its text then finds the members of last_block.
+// A row of the table of operations, as a type. Its text then finds the members of draws.
 #define GVEC_DRAWS(name, result, ...)                                                              \
-    struct name##_draws : last_block {                                                             \
-        template <int32_t Count>                                                                   \
-        GVEC_STEP gvec_word of(int32_t i, gvec_u64 a, gvec_u64 b)                                  \
+    struct name##_draws : draws {                                                                  \
+        template <int32_t Count, class Seeds, class Positions>                                     \
+        GVEC_STEP void of(gvec_word *out, const Seeds &its_seeds, const Positions &its_positions)  \
         {                                                                                          \
-            item = Count == 1 ? alone : i;                                                         \
-            return gvec_word_##result((gvec_##result)(__VA_ARGS__));                               \
+            count = Count;                                                                         \
+            GVEC_EACH (i, Count)                                                                   \
+                seeds[i] = its_seeds[i], positions[i] = its_positions[i];                          \
+            GVEC_EACH (i, Count) {                                                                 \
+                const gvec_u64 a = seeds[item = i], b = positions[i];                              \
+                out[i] = gvec_word_##result((gvec_##result)(__VA_ARGS__));                         \
+            }                                                                                      \
         }                                                                                          \
     };
 
 namespace gvec
 {
 
-// All calls of one object name the same stream.
-class last_block
+// All calls of one object name the same stream. The first item's call draws the bits of all.
+class draws
 {
   public:
-    GVEC_STEP gvec_u32 gvec_random_u32(uint64_t seed, uint64_t i, uint32_t stream)
+    GVEC_STEP gvec_u32 gvec_random_u32(uint64_t, uint64_t, uint32_t stream)
     {
-        if (is_in_step(seed, i, stream, 4))
-            return gvec_share_u32(held, item);
-        return gvec_share_u32(block_at(seed, i / 4, stream), i);
+        return uint32_t(own_bits<4>(stream));
     }
-    GVEC_STEP gvec_u64 gvec_random_u64(uint64_t seed, uint64_t i, uint32_t stream)
+    GVEC_STEP gvec_u64 gvec_random_u64(uint64_t, uint64_t, uint32_t stream)
     {
-        if (is_in_step(seed, i, stream, 2))
-            return gvec_share_u64(held, item);
-        return gvec_share_u64(block_at(seed, i / 2, stream), i);
+        return own_bits<2>(stream);
     }
 
   protected:
-    // A thread with one item may still come back to a block, in the next round of a loop.
-    static constexpr int32_t alone = -1;
-    int32_t item = 0; // the thread's, counted up from 0
+    int32_t count = 0, item = 0;
+    uint64_t seeds[GVEC_ITEMS] = {}, positions[GVEC_ITEMS] = {};
 
   private:
-    // Whether the item's own number gives its place in the held block. For index() plus a number,
-    // the compiler sees that all items of a block have the first one's answer.
-    GVEC_STEP bool is_in_step(uint64_t seed, uint64_t i, uint32_t stream, int32_t in_block)
+    template <int32_t InBlock>
+    static GVEC_STEP uint64_t share_of(gvec_philox_block block, uint64_t position)
     {
-        if (item == alone)
-            return false;
-        if (item % in_block == 0) {
-            block_at(seed, i / in_block, stream);
-            first = i;
-            in_step = i % in_block == 0;
-        } else {
-            in_step &= seed == held_seed && i == first + item % in_block;
-        }
-        return in_step;
+        return InBlock == 4 ? gvec_share_u32(block, position) : gvec_share_u64(block, position);
     }
 
+    // Whether the items fill blocks, in order. For index() plus a number, that is one test.
+    GVEC_STEP bool fill_blocks(int32_t in_block) const
+    {
+        bool fill = count >= in_block;
+
+        GVEC_EACH (i, GVEC_ITEMS) {
+            const int32_t first = i - i % in_block;
+
+            fill &= i >= count || (seeds[i] == seeds[first] && positions[first] % in_block == 0 &&
+                                   positions[i] - positions[first] == uint64_t(i - first));
+        }
+        return fill;
+    }
+
+    template <int32_t InBlock>
+    GVEC_STEP uint64_t own_bits(uint32_t stream)
+    {
+        if (item == 0 && fill_blocks(InBlock)) {
+            GVEC_EACH (i, GVEC_ITEMS) {
+                if (i % InBlock == 0)
+                    held = gvec_random_block(seeds[i], positions[i] / InBlock, stream);
+                bits[i] = share_of<InBlock>(held, i);
+            }
+            is_held = false;
+        } else if (item == 0) {
+            GVEC_EACH (i, GVEC_ITEMS)
+                if (i < count)
+                    bits[i] = share_of<InBlock>(block_at(seeds[i], positions[i] / InBlock, stream),
+                                                positions[i]);
+        }
+        return bits[item];
+    }
+
+    // A thread with one item may still come back to a block, in the next round of a loop.
     GVEC_STEP gvec_philox_block block_at(uint64_t seed, uint64_t number, uint32_t stream)
     {
         if (!is_held || seed != held_seed || number != held_number)
@@ -68,8 +92,8 @@ class last_block
         return held;
     }
 
-    bool is_held = false, in_step = false;
-    uint64_t held_seed = 0, held_number = 0, first = 0;
+    bool is_held = false;
+    uint64_t held_seed = 0, held_number = 0, bits[GVEC_ITEMS] = {};
     gvec_philox_block held = {};
 };
 

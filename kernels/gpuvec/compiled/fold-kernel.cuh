@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // The frame of a generated fold.
 //
-// Code has words, the constants form_bits and unrolled, the pass's four operators, and
+// Code has words, the constants form_bits, origin and unrolled, the pass's four operators, and
 // input(cursor, values, keys).
 #pragma once
 
@@ -45,6 +45,11 @@ struct compiled_fold : Code {
             if (at.present == all_items)
                 return Code::input(whole, values.item, keys.item);
         }
+        run_some(at, values, keys);
+    }
+
+    GVEC_STEP void run_some(const cursor &at, lanes &values, lanes &keys) const
+    {
         if constexpr (Code::unrolled == unrolling::all_tiles)
             Code::input(tile_cursor<presence::each>{at}, values.item, keys.item);
         else

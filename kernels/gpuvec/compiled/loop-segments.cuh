@@ -16,7 +16,7 @@ GVEC_STEP chunk_memory &chunk_of_warp()
 {
     __shared__ chunk_memory chunks[loop_warps];
 
-    return chunks[gpu::warp()];
+    return chunks[gpu::uniform_warp()];
 }
 
 template <class Fold>
@@ -24,7 +24,8 @@ GVEC_STEP void segments_in_loop(whole_grid &grid, const Fold &fold)
 {
     const span_layout layout = span_layout_of(fold.words, fold.form());
     const span_folder<Fold> folder(fold, layout);
-    const int64_t warp = blockIdx.x * loop_warps + gpu::warp(), warps = gridDim.x * loop_warps;
+    const int64_t warp = blockIdx.x * loop_warps + gpu::uniform_warp(),
+                  warps = gridDim.x * loop_warps;
     bool cuts = false;
 
 #pragma unroll 1

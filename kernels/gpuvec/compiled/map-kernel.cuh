@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 // The frame of a generated map pass.
 //
-// A Piece has the constants code, walk, width_log2, flat, unrolled and tiles_at_once. All of a
-// block's threads call its begin(words) and end(words, block), and between them run(words, cursor)
-// for their items. A Map has by_item, has_epilogue and if so that Piece, and run(words, block,
-// item), which runs the pieces of one block. It says whether that shares_memory among threads, and
-// whether it has_tables, which it can then clear and flush.
+// A Piece has the constants code, walk, width_log2, flat, strides, unrolled and tiles_at_once. All
+// of a block's threads call its begin(words) and end(words, block), and between them run(words,
+// cursor) for their items. A Map has by_item, has_epilogue and if so that Piece, and run(words,
+// block, item), which runs the pieces of one block. It says whether that shares_memory among
+// threads, and whether it has_tables, which it can then clear and flush.
 #pragma once
 
 #include "gpuvec/device/map.cuh"
@@ -46,6 +46,10 @@ GVEC_STEP void run_tile(const gvec_word *words, const tile_walk &walk,
 {
     cursor at = walk.place(gvec_decode_code(Piece::code));
 
+    // Each thread fetches its share of the block's next tile.
+    if constexpr (Piece::strides && Piece::flat && Piece::walk == GVEC_WALK_MAP)
+        at.ahead =
+            gridDim.x * GVEC_TILE + threadIdx.x * GVEC_ITEMS - uint32_t(at.column) % GVEC_TILE;
     if constexpr (Piece::unrolled != unrolling::none) {
         if (walk.fits(1))
             return piece.run(words, tile_cursor<presence::all>{at});

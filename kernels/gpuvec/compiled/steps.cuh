@@ -90,20 +90,70 @@ GVEC_STEP uint32_t take_rounds(gvec_word &left)
     return static_cast<uint32_t>(some);
 }
 
-// The BOUND steps of one run. A thread reports its first bad index when the run ends, so that no
-// store comes between the loads.
+// What a BOUND step gives. The compiler does not see through the -1 that stands for a bad index.
+template <class Index>
+struct checked {
+    Index index;
+    bool is_good;
+
+    GVEC_STEP operator gvec_word() const
+    {
+        return is_good ? index : ~0ULL;
+    }
+};
+
+template <class Index>
+GVEC_STEP bool is_indexed(const cursor &, int32_t, checked<Index> item)
+{
+    return item.is_good;
+}
+
+template <class Index>
+GVEC_STEP gvec_word good_index(checked<Index> item)
+{
+    return item.index;
+}
+
+// A BOUND step, for a thread's items in turn. Index is the unsigned type of what its operand was
+// before it became an i64.
+template <class Index, bool IsSigned>
+struct bound_step {
+    gvec_word length;
+    bool is_guarded; // for all items, or each says for itself
+    Index greatest = 0;
+    bool counted = false;
+
+    GVEC_STEP checked<Index> of(gvec_word word, bool counts)
+    {
+        const Index index = Index(word), tested = counts ? index : 0;
+
+        greatest = tested > greatest ? tested : greatest;
+        counted |= counts;
+        return {index, bool(is_guarded & counts & admits(index))};
+    }
+    GVEC_STEP bool admits(Index index) const
+    {
+        if constexpr (IsSigned)
+            return index < Index(gvec_min_u64(length, 1U << 31));
+        else
+            return index < length;
+    }
+};
+
+// A thread reports its first bad step when the run ends, so that no store comes between the loads.
 class index_check
 {
   public:
-    GVEC_STEP gvec_word bound(gvec_word instruction, gvec_word index, bool counts, gvec_word length)
+    template <class Index, bool IsSigned>
+    GVEC_STEP void note(gvec_word instruction, const bound_step<Index, IsSigned> &step)
     {
-        const bool inside = index < length;
-        const bool is_first = counts & !inside & !failed;
+        const bool is_first =
+            step.is_guarded & step.counted & !step.admits(step.greatest) & !failed;
+        const gvec_word index = IsSigned ? int64_t{int32_t(step.greatest)} : step.greatest;
 
         bad_index = is_first ? index : bad_index;
         bad_step = is_first ? instruction : bad_step;
         failed |= is_first;
-        return counts & inside ? index : ~0ULL;
     }
     GVEC_STEP void report(const gvec_word *words) const
     {

@@ -51,8 +51,7 @@ GVEC_STEP void scatter_to_table(Update update, const gvec_word *record, const Cu
             table.take_if_hot(address, values[i], i % GVEC_QUAD == 0);
         });
     else
-        for_each_target(update.type, record, at, index,
-                        [&](int32_t i, gvec_word address) { table.take(address, values[i]); });
+        table.take_all(at, index, values);
 }
 
 } // namespace gvec

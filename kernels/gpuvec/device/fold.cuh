@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 // What the passes with a fold's header share.
 //
-// A Fold has words, form(), the pass's four operators, is_compiled and run(cursor, values, keys).
-// Two more do as run does: run_whole where all items are present, and run_items with the least
-// code.
+// A Fold has words, form(), the pass's four operators, is_compiled, a scan's origin and run(cursor,
+// values, keys). Three more do as run does: run_whole where all items are present, run_some where
+// few threads have all, and run_items with the least code.
 #pragma once
 
 #include "memory.cuh"

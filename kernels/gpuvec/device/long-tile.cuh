@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fold.cuh"
+#include "gpuvec/program/origin.h"
 
 namespace gvec
 {
@@ -18,8 +19,8 @@ constexpr uint32_t states_offset = 16;
 
 // What a thread holds. Chunk i of warp w is number w * chunks_in_warp + i of the tile.
 struct long_tile {
-    lanes values[chunks_in_warp];
-    uint32_t kept; // a bit for each value whose key is not 0
+    lanes values[chunks_in_warp]; // as they were at Fold::origin
+    uint32_t kept;                // a bit for each value whose key is not 0
 
     // A lane's items lie step apart.
     template <class Fold>
@@ -47,7 +48,7 @@ struct long_tile {
                 lanes keys = values[chunk] = splat(0);
 
                 fold.run_whole(at, values[chunk], keys);
-                note_keys(chunk, at, keys);
+                finish_chunk<Fold::origin>(chunk, at, keys);
             }
             return;
         }
@@ -60,15 +61,18 @@ struct long_tile {
                                       step);
             keys = values[chunk] = splat(0);
             fold.run_items(at, values[chunk], keys);
-            note_keys(chunk, at, keys);
+            finish_chunk<Fold::origin>(chunk, at, keys);
         }
     }
 
   private:
-    GVEC_STEP void note_keys(int32_t chunk, cursor &at, const lanes &keys)
+    template <uint32_t Origin>
+    GVEC_STEP void finish_chunk(int32_t chunk, cursor &at, const lanes &keys)
     {
-        GVEC_EACH (i, GVEC_ITEMS)
+        GVEC_EACH (i, GVEC_ITEMS) {
+            values[chunk].item[i] = gvec_to_origin(Origin, values[chunk].item[i]);
             kept |= uint32_t{at.has(i) && uint32_t(keys.item[i])} << (chunk * GVEC_ITEMS + i);
+        }
         at.column += chunk_items;
     }
 };

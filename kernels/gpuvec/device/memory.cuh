@@ -217,15 +217,22 @@ GVEC_STEP bool is_indexed(const cursor &at, int32_t i, gvec_word index)
     return at.has(i) && static_cast<int64_t>(index) >= 0;
 }
 
-template <class Bits, class Cursor, class Values>
+GVEC_STEP gvec_word good_index(gvec_word index)
+{
+    return index;
+}
+
+template <bool IsPacked, class Bits, class Cursor, class Values>
 GVEC_STEP void gather(const gvec_word *record, const Cursor &at, const Values &index, Bits *bits)
 {
-    const places from = places_of(record, GVEC_LAYOUT_STRIDED, at, sizeof(Bits));
-    const gvec_word stride = record[GVEC_AT_INDEX_STRIDE] * sizeof(Bits);
+    const places from = IsPacked ? places{record[GVEC_AT_ADDRESS], 0, 0, at}
+                                 : places_of(record, GVEC_LAYOUT_STRIDED, at, sizeof(Bits));
+    const gvec_word stride = (IsPacked ? 1 : record[GVEC_AT_INDEX_STRIDE]) * sizeof(Bits);
 
     GVEC_EACH (i, Cursor::count)
-        bits[i] =
-            is_indexed(at, i, index[i]) ? memory_at<const Bits>(from[i] + index[i] * stride) : 0;
+        bits[i] = is_indexed(at, i, index[i])
+                      ? memory_at<const Bits>(from[i] + good_index(index[i]) * stride)
+                      : 0;
 }
 
 } // namespace gvec

@@ -69,17 +69,21 @@ class tile_scanner
         gpu::lane_mask continuing = 0;
 
         GVEC_EACH (chunk, chunks_in_warp) {
-            const gpu::lane_mask lanes = scan_own_items(chunk, held.values[chunk]);
+            const lanes running = scanned(chunk, held.values[chunk]);
+            const gpu::lane_mask through = lanes_gone_through(chunk);
 
-            continuing = gpu::lane() == uint32_t(chunk) ? lanes : continuing;
+            shared.of_lanes[number_of(chunk)][gpu::lane()] = running.item[GVEC_ITEMS - 1];
+            continuing = gpu::lane() == uint32_t(chunk) ? through : continuing;
+            if (!is_held_narrow)
+                held.values[chunk] = running;
         }
         gpu::sync_warp();
         if (gpu::lane() < chunks_in_warp)
             scan_lanes(shared.of_lanes[number_of(gpu::lane())], continuing);
         __syncthreads();
-        if (gpu::warp() == 0)
+        if (gpu::uniform_warp() == 0)
             scan_chunks_and_tiles();
-        if (gpu::warp() == 1 && tile >= GVEC_SCAN_FAN)
+        if (gpu::uniform_warp() == 1 && tile >= GVEC_SCAN_FAN)
             look_back_over_groups();
         __syncthreads();
         if (threadIdx.x == 0 && in_group == GVEC_SCAN_FAN - 1)
@@ -87,11 +91,13 @@ class tile_scanner
                 joined(tile >= GVEC_SCAN_FAN && goes_through(tile / GVEC_SCAN_FAN, GVEC_SCAN_GROUP),
                        shared.of_groups, shared.of_tile));
         GVEC_EACH (chunk, chunks_in_warp)
-            write_chunk(chunk, held.values[chunk]);
+            write_chunk(chunk, is_held_narrow ? scanned(chunk, anew(held.values[chunk]))
+                                              : held.values[chunk]);
     }
 
   private:
     static constexpr uint32_t nanoseconds_between_looks = 40;
+    static constexpr bool is_held_narrow = Fold::origin != GVEC_ORIGIN_WORD;
     static constexpr int32_t far = 1 << 30;
 
     GVEC_STEP bool is_periodic() const
@@ -146,21 +152,40 @@ class tile_scanner
                    : GVEC_ITEMS;
     }
 
-    // Gives the lanes that a row goes all through.
-    GVEC_STEP gpu::lane_mask scan_own_items(int32_t chunk, lanes &values) const
+    static GVEC_STEP int32_t first_item_of(int32_t chunk)
     {
-        const int32_t first = number_of(chunk) * chunk_items + gpu::lane() * GVEC_ITEMS;
-        int32_t next_start = in_row_of(first);
+        return number_of(chunk) * chunk_items + gpu::lane() * GVEC_ITEMS;
+    }
 
+    // The compiler would otherwise keep the wide results of the first time that they were scanned.
+    static GVEC_STEP lanes anew(lanes held)
+    {
+        GVEC_EACH (i, GVEC_ITEMS)
+            held.item[i] = uint32_t(gpu::kept_in_loop(gvec_as_i32(held.item[i])));
+        return held;
+    }
+
+    GVEC_STEP lanes scanned(int32_t chunk, lanes values) const
+    {
+        int32_t next_start = in_row_of(first_item_of(chunk));
+
+        GVEC_EACH (i, GVEC_ITEMS)
+            values.item[i] = gvec_from_origin(Fold::origin, values.item[i]);
         GVEC_EACH (i, GVEC_ITEMS - 1) {
             const bool starts = is_periodic() && i + 1 == next_start;
 
             values.item[i + 1] = joined(!starts, values.item[i], values.item[i + 1]);
             next_start += starts ? static_cast<int32_t>(gvec_min_i64(period(), GVEC_ITEMS)) : 0;
         }
-        shared.of_lanes[number_of(chunk)][gpu::lane()] = values.item[GVEC_ITEMS - 1];
-        return is_periodic() ? gpu::lanes_where(reach_of(first + GVEC_ITEMS - 1) >= GVEC_ITEMS)
-                             : gpu::all_lanes;
+        return values;
+    }
+
+    // The lanes that a row goes all through.
+    GVEC_STEP gpu::lane_mask lanes_gone_through(int32_t chunk) const
+    {
+        return is_periodic()
+                   ? gpu::lanes_where(reach_of(first_item_of(chunk) + GVEC_ITEMS - 1) >= GVEC_ITEMS)
+                   : gpu::all_lanes;
     }
 
     // One thread moves the running values up a place, so that the chunk's total ends up last.
@@ -266,7 +291,7 @@ class tile_scanner
     GVEC_STEP void write_chunk(int32_t chunk, const lanes &values) const
     {
         const int32_t number = number_of(chunk), lane = static_cast<int32_t>(gpu::lane());
-        const int32_t item = number * chunk_items + lane * GVEC_ITEMS;
+        const int32_t item = first_item_of(chunk);
         const int32_t reach = reach_of(item), in_row = in_row_of(item);
         const bool joins[] = {
             lane && reach > 0, number && reach > lane * GVEC_ITEMS, in_group && reach > item,

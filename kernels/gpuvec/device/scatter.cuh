@@ -48,15 +48,15 @@ template <class Unit>
 GVEC_STEP bool update_integer(uint32_t opcode, Unit *element, Unit value)
 {
     if (GVEC_IS_INTEGER(opcode, ADD))
-        atomicAdd(element, value);
+        gpu::add_in_global(element, value);
     else if (GVEC_IS_INTEGER(opcode, SUBTRACT))
-        atomicAdd(element, 0 - value);
+        gpu::add_in_global(element, Unit{0} - value);
     else if (GVEC_IS_INTEGER(opcode, AND))
-        atomicAnd(element, value);
+        gpu::and_in_global(element, value);
     else if (GVEC_IS_INTEGER(opcode, OR))
-        atomicOr(element, value);
+        gpu::or_in_global(element, value);
     else if (GVEC_IS_INTEGER(opcode, XOR))
-        atomicXor(element, value);
+        gpu::xor_in_global(element, value);
     else
         return false;
     return true;
@@ -75,21 +75,20 @@ GVEC_STEP bool update_in_hardware(uint32_t opcode, uint32_t type, gvec_word addr
         if ((opcode != GVEC_ADD_f32 && opcode != GVEC_SUBTRACT_f32) ||
             fabsf(term) < least_safe_term)
             return false;
-        atomicAdd(&memory_at<float>(address), term);
+        gpu::add_in_global(&memory_at<float>(address), term);
         return true;
     }
     if (type == GVEC_STORED_F64) {
         if (opcode != GVEC_ADD_f64 && opcode != GVEC_SUBTRACT_f64)
             return false;
-        atomicAdd(&memory_at<double>(address),
-                  opcode == GVEC_ADD_f64 ? gvec_as_f64(value) : -gvec_as_f64(value));
+        gpu::add_in_global(&memory_at<double>(address),
+                           opcode == GVEC_ADD_f64 ? gvec_as_f64(value) : -gvec_as_f64(value));
         return true;
     }
     if (gvec_storage_size(type) == 8)
-        return update_integer<unsigned long long>(opcode, &memory_at<unsigned long long>(address),
-                                                  value);
+        return update_integer(opcode, &memory_at<uint64_t>(address), value);
     return gvec_storage_size(type) == 4 &&
-           update_integer(opcode, &memory_at<unsigned>(address), static_cast<unsigned>(value));
+           update_integer(opcode, &memory_at<uint32_t>(address), static_cast<uint32_t>(value));
 }
 
 template <class Update>
@@ -110,7 +109,7 @@ GVEC_STEP void for_each_target(uint32_t type, const gvec_word *record, const Cur
 
     GVEC_EACH (i, Cursor::count)
         if (is_indexed(at, i, index[i]))
-            take(i, to[i] + index[i] * stride);
+            take(i, to[i] + good_index(index[i]) * stride);
 }
 
 template <class Update, class Cursor, class Indices, class Values>
@@ -122,7 +121,7 @@ GVEC_STEP void scatter(Update update, const gvec_word *record, const Cursor &at,
     const gvec_word stride = record[GVEC_AT_INDEX_STRIDE] * size;
 
     GVEC_EACH (i, Cursor::count) {
-        const gvec_word address = to[i] + index[i] * stride;
+        const gvec_word address = to[i] + good_index(index[i]) * stride;
 
         if (!is_indexed(at, i, index[i]))
             continue;

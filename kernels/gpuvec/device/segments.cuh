@@ -2,10 +2,11 @@
 // A fold by offset, such as a sparse matrix's product.
 //
 // Spans cut the merged sequence of offsets and items evenly, so neither long segments nor empty
-// ones unbalance them. A warp takes a span alone. It puts a chunk of values in shared memory, and
-// each lane then folds its own segment's part of that. A span ends where a segment does, unless
-// that one is long: its parts are then joined afterwards. Bad offsets are reported, and meanwhile
-// clamped.
+// ones unbalance them. A warp takes a span alone, with a segment for each lane. If those are all
+// short, each lane evaluates its own items. Otherwise the warp puts a chunk of values in shared
+// memory, and each lane then folds its own segment's part of that. A span ends where a segment
+// does, unless that one is long: its parts are then joined afterwards. Bad offsets are reported,
+// and meanwhile clamped.
 //
 // Segment -1 is the items before the first offset, and the last segment those after the last one.
 #pragma once
@@ -17,7 +18,8 @@ namespace gvec
 {
 
 constexpr int32_t longest_uncut = chunk_items;
-constexpr int32_t longest_for_a_lane = 32;
+constexpr int32_t longest_alone = GVEC_ITEMS, longest_for_a_lane = 32;
+constexpr int32_t offsets_ahead = 64, groups_ahead = 1;
 // Up to here, the last block to finish joins the cut segments, which saves a launch.
 constexpr uint64_t most_ends_in_one_launch = 1024;
 
@@ -62,6 +64,12 @@ GVEC_STEP T clamp(T value, T least, T greatest)
     return value < least ? least : value > greatest ? greatest : value;
 }
 
+GVEC_STEP void report_offset(const gvec_word *words, int64_t position)
+{
+    gvec_report_fault(&gvec_pass_control(words)->faults, GVEC_FAULT_OFFSET, position,
+                      static_cast<int64_t>(words[GVEC_FOLD_ITEMS]), words[GVEC_FOLD_SITE]);
+}
+
 template <class Fold>
 class span_folder
 {
@@ -78,43 +86,26 @@ class span_folder
     {
         const int64_t span = span_of(share), line = line_of(share, span);
         const boundary either = find_boundary((span + gpu::lane() / half_warp) << layout.span_log2);
-        const int64_t first_segment = gpu::shuffle(either.next_segment, 0) - 1;
         const int64_t first_item = gpu::shuffle(either.item, 0);
         const int32_t longest = (1 << layout.span_log2) + longest_uncut;
-        // With bad offsets, there may be any number of segments.
-        const int64_t segments = gpu::shuffle(either.next_segment, half_warp) - first_segment;
         const int32_t length = static_cast<int32_t>(
             clamp<int64_t>(gpu::shuffle(either.item, half_warp) - first_item, 0, longest));
-        const bool ends_cut = gpu::shuffle(int32_t{either.cuts}, half_warp) && segments > 1;
-        int32_t base = -chunk_length();
+        const int64_t end_segment = gpu::shuffle(either.next_segment, half_warp);
+        int64_t first_segment = gpu::shuffle(either.next_segment, 0) - 1;
+        const bool ends_cut =
+            gpu::shuffle(int32_t{either.cuts}, half_warp) && end_segment - first_segment > 1;
 
-        prefetch_offsets(first_segment + 1, segments);
-        for (int64_t group = 0; group < segments || group == 0; group += segments_at_once()) {
-            const int64_t number = group + (is_across() ? 0 : gpu::lane());
-            const range own = range_of(first_segment, number, segments, first_item, length);
-            const int32_t group_end = is_across() ? own.end : gpu::shuffle(own.end, last_lane);
-            gvec_word folded = words[GVEC_FOLD_NEUTRAL];
+        if (has_line(line) && (is_across() || gpu::lane() == 0))
+            ends_of(span, line).cut = ends_cut ? end_segment - 1 : -1;
+        // With bad offsets, there may be any number of segments.
+        do {
+            const int32_t segments =
+                static_cast<int32_t>(clamp<int64_t>(end_segment - first_segment, 1, most_segments));
 
-            for (;; base += chunk_length()) {
-                folded = add_part(folded, chunk, max(own.first - base, 0),
-                                  min(own.end - base, chunk_length()));
-                if (group_end <= base + chunk_length())
-                    break;
-                fill_chunk(chunk, line, first_item + base + chunk_length(),
-                           length - base - chunk_length());
-            }
-            if (!has_line(line))
-                continue;
-            if (number == 0) {
-                ends_of(span, line).lead = folded;
-                ends_of(span, line).cut = ends_cut ? first_segment + segments - 1 : -1;
-            } else if (number == segments - 1 && ends_cut) {
-                ends_of(span, line).trail = folded;
-            } else if (number < segments) {
-                write(first_segment + number, line,
-                      own.first < own.end ? folded : words[GVEC_FOLD_EMPTY]);
-            }
-        }
+            fold_stretch({line, first_segment, first_item, segments, length, ends_cut},
+                         ends_of(span, line), chunk);
+            first_segment += most_segments - 1;
+        } while (first_segment + 1 < end_segment);
         return ends_cut;
     }
 
@@ -152,11 +143,19 @@ class span_folder
 
   private:
     static constexpr uint32_t half_warp = gpu::warp_size / 2, last_lane = gpu::warp_size - 1;
+    static constexpr int32_t most_segments = 1 << 30;
 
     struct boundary {
         int64_t next_segment; // the first that starts at the step or later
         int64_t item;
         bool cuts; // the segment before that one
+    };
+
+    // A span of one line. Its first segment began earlier.
+    struct stretch {
+        int64_t line, first_segment, first_item;
+        int32_t segments, length;
+        bool ends_cut;
     };
 
     // Of items, counted from the span's first.
@@ -239,35 +238,85 @@ class span_folder
         return {low, item, item < end};
     }
 
-    GVEC_STEP void prefetch_offsets(int64_t first, int64_t count) const
+    GVEC_STEP void fold_stretch(const stretch &span, span_ends &ends, chunk_memory &chunk) const
     {
-        const gvec_word stride = words[GVEC_FOLD_OFFSETS + 1] * fold.form().offset_size;
-        const int32_t in_line = 128 / fold.form().offset_size;
+        int32_t base = -chunk_length(); // the item that the chunk starts with
 
-        for (int64_t ahead = (gpu::lane() + 1) * in_line; ahead < count - 1;
-             ahead += gpu::warp_size * in_line)
-            prefetch(words[GVEC_FOLD_OFFSETS] + (first + ahead) * stride);
+#pragma unroll 1
+        for (int32_t group = 0; group < span.segments; group += segments_at_once()) {
+            const int32_t number = group + (is_across() ? 0 : gpu::lane());
+            const range own = range_of(span, number);
+            const int32_t group_end = is_across() ? own.end : gpu::shuffle(own.end, last_lane);
+            gvec_word folded = words[GVEC_FOLD_NEUTRAL];
+
+            if (!is_across() && !gpu::any_lane(own.end - own.first > longest_alone)) {
+                folded = fold_alone(span, own, group_end - gpu::shuffle(own.first, 0));
+                base = group_end - chunk_length();
+            } else {
+                for (;; base += chunk_length()) {
+                    folded = add_part(folded, chunk, max(own.first - base, 0),
+                                      min(own.end - base, chunk_length()));
+                    if (group_end <= base + chunk_length())
+                        break;
+                    fill_chunk(chunk, span.line, span.first_item + base + chunk_length(),
+                               span.length - base - chunk_length());
+                }
+            }
+            if (!has_line(span.line) || number >= span.segments)
+                continue;
+            if (number == 0)
+                ends.lead = folded;
+            else if (number == span.segments - 1 && span.ends_cut)
+                ends.trail = folded;
+            else
+                write(span.first_segment + number, span.line,
+                      own.first < own.end ? folded : words[GVEC_FOLD_EMPTY]);
+        }
     }
 
     // Each offset is checked in the span where its segment starts, with the one after it.
-    GVEC_STEP range range_of(int64_t first_segment, int64_t number, int64_t segments,
-                             int64_t first_item, int32_t length) const
+    GVEC_STEP range range_of(const stretch &span, int32_t number) const
     {
-        const int64_t segment = first_segment + number;
+        const int64_t segment = span.first_segment + number;
 
-        if (number >= segments)
-            return {length, length};
+        if (number >= span.segments)
+            return {span.length, span.length};
 
-        const int64_t start = number ? offset(segment) : first_item;
+        const int64_t start = number ? offset(segment) : span.first_item;
         const int64_t end = segment < last_offset ? offset(segment + 1) : items;
         const bool starts_outside = static_cast<uint64_t>(start) > static_cast<uint64_t>(items);
+        const auto within = [&](int64_t item) {
+            return static_cast<int32_t>(
+                min(static_cast<uint32_t>(item - span.first_item), uint32_t(span.length)));
+        };
 
+        if (!is_across())
+            prefetch(gvec_offset_address(words, fold.form().offset_size, segment + offsets_ahead));
         if (number && (starts_outside || end < start))
-            gvec_report_fault(&gvec_pass_control(words)->faults, GVEC_FAULT_OFFSET,
-                              segment + !starts_outside, items, words[GVEC_FOLD_SITE]);
-        return {clamp(static_cast<int32_t>(start - first_item), 0, length),
-                number == segments - 1 ? length
-                                       : clamp(static_cast<int32_t>(end - first_item), 0, length)};
+            report_offset(words, segment + !starts_outside);
+        return {within(start), number == span.segments - 1 ? span.length : within(end)};
+    }
+
+    // The next group's items lie about that far ahead.
+    GVEC_STEP gvec_word fold_alone(const stretch &span, range own, int32_t ahead) const
+    {
+        const cursor at = {span.line,
+                           span.first_item + own.first,
+                           0,
+                           0,
+                           GVEC_QUAD,
+                           1,
+                           (1U << max(own.end - own.first, 0)) - 1,
+                           false,
+                           ahead * groups_ahead};
+        gvec_word folded = words[GVEC_FOLD_NEUTRAL];
+        lanes values = splat(0), keys = values;
+
+        fold.run_some(at, values, keys);
+        GVEC_EACH (i, GVEC_ITEMS)
+            if (at.has(i))
+                folded = fold.combine(folded, values.item[i]);
+        return folded;
     }
 
     // left is the number of the span's items from first on.
@@ -303,10 +352,17 @@ class span_folder
     {
         const bool is_long = end - first > longest_for_a_lane;
 
-#pragma unroll 4
-        for (int32_t item = is_long ? end : first; item < end; item++)
-            folded = fold.combine(folded,
-                                  chunk[is_across() ? item * gpu::warp_size + gpu::lane() : item]);
+#pragma unroll 1
+        for (int32_t item = is_long ? end : first; item < end; item += GVEC_QUAD) {
+            gvec_word quad[GVEC_QUAD];
+
+            GVEC_EACH (i, GVEC_QUAD)
+                quad[i] = item + i >= end ? words[GVEC_FOLD_NEUTRAL]
+                          : is_across()   ? chunk[(item + i) * gpu::warp_size + gpu::lane()]
+                                          : chunk[item + i];
+            GVEC_EACH (i, GVEC_QUAD)
+                folded = fold.combine(folded, quad[i]);
+        }
         for (gpu::lane_mask left = is_across() ? 0 : gpu::lanes_where(is_long); left;
              left ^= 1U << gpu::last_of(left)) {
             const uint32_t owner = gpu::last_of(left);
@@ -340,18 +396,19 @@ GVEC_STEP void run_segments(const Fold &fold, const span_layout &layout, fold_ph
 {
     __shared__ chunk_memory chunks[fold_warps];
     const span_folder<Fold> folder(fold, layout);
-    int64_t warp = int64_t{blockIdx.x} * fold_warps + gpu::warp();
+    const uint32_t own_warp = gpu::uniform_warp();
+    int64_t warp = int64_t{blockIdx.x} * fold_warps + own_warp;
     int64_t warps = int64_t{gridDim.x} * fold_warps;
 
     if (phase == fold_phase::tiles) {
 #pragma unroll 1
         for (int64_t share = warp; share < layout.spans * layout.groups; share += warps)
-            folder.fold_share(share, chunks[gpu::warp()]);
+            folder.fold_share(share, chunks[own_warp]);
         if (layout.spans == 1 ||
             layout.spans * fold.words[GVEC_FOLD_LINES] > most_ends_in_one_launch ||
             !gpu::is_last_block(&gvec_pass_control(fold.words)->finished_blocks))
             return;
-        warp = gpu::warp();
+        warp = own_warp;
         warps = fold_warps;
     }
     folder.join_all_cuts(warp, warps);

@@ -43,6 +43,23 @@ class block_table
         add(key_at(address) << shape.copies_log2 | own_copy(), value);
     }
 
+    // The same for a thread's items. 32 bits are enough to find their cells.
+    template <class Cursor, class Indices, class Values>
+    GVEC_STEP void take_all(const Cursor &at, const Indices &index, const Values &values) const
+    {
+        const places keys = places_of(record, GVEC_LAYOUT_STRIDED, at, 1);
+        // Each of keys counts elements on from the record's address.
+        const uint32_t first = key_at(record[GVEC_AT_ADDRESS]) - uint32_t(record[GVEC_AT_ADDRESS]);
+        const uint32_t copies = 1U << shape.copies_log2;
+        const uint32_t stride = uint32_t(record[GVEC_AT_INDEX_STRIDE]) * copies;
+
+        GVEC_EACH (i, Cursor::count)
+            if (is_indexed(at, i, index[i]))
+                add((first + uint32_t(keys[i])) * copies + own_copy() +
+                        uint32_t(good_index(index[i])) * stride,
+                    values[i]);
+    }
+
     // A key gets its cell once it has missed there twice running, so that rare ones seldom do. Only
     // some updates need apply for that.
     GVEC_STEP void take_if_hot(gvec_word address, gvec_word value, bool applies) const

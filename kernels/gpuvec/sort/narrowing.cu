@@ -145,7 +145,7 @@ __device__ uint32_t count_before_tile(volatile uint64_t *states, uint32_t own)
 }
 
 template <class Key>
-__global__ void __launch_bounds__(collecting_threads)
+__global__ void __launch_bounds__(collecting_threads, sizeof(Key) == 4 ? 4 : 2)
     collect(const __grid_constant__ slice_plan<Key> plan)
 {
     __shared__ uint32_t of_warps[zone_count][collecting_warps], before_tile[zone_count];
@@ -160,22 +160,24 @@ __global__ void __launch_bounds__(collecting_threads)
                            gpu::warp() * collecting_rows * gpu::warp_size + gpu::lane();
     const uint32_t last = plan.pass[GVEC_SORT_LENGTH] - 1;
     uint32_t candidates = 0, in_zone[zone_count] = {};
-
-#pragma unroll 16
-    for (uint32_t row = 0; row < collecting_rows; row++) {
-        const uint64_t position = first + row * gpu::warp_size;
-        const Key code = rank_at(plan.pass, plan.codes, gvec_min_u64(position, last));
-
-        candidates |= uint32_t{position <= last && Key(code - least) <= width} << row;
-    }
-    for (uint32_t left = candidates; left; left ^= 1U << gpu::last_of(left)) {
-        const uint32_t row = gpu::last_of(left);
-        const uint32_t zone =
-            gvec_zone_of(&zones, rank_at(plan.pass, plan.codes, first + row * gpu::warp_size));
+    Key codes[collecting_rows];
 
 #pragma unroll
-        for (uint32_t other = 0; other < zone_count; other++)
-            in_zone[other] |= uint32_t{zone == other} << row;
+    for (uint32_t row = 0; row < collecting_rows; row++) {
+        const uint64_t position = first + row * gpu::warp_size;
+
+        codes[row] = rank_at(plan.pass, plan.codes, gvec_min_u64(position, last));
+        candidates |= uint32_t{position <= last && Key(codes[row] - least) <= width} << row;
+    }
+    if (candidates) {
+#pragma unroll
+        for (uint32_t row = 0; row < collecting_rows; row++) {
+            in_zone[0] |= uint32_t{codes[row] <= static_cast<Key>(zones.end_of_first)} << row;
+            in_zone[1] |= uint32_t{codes[row] < static_cast<Key>(zones.start_of_last)} << row;
+        }
+        in_zone[2] = candidates & ~in_zone[0] & ~in_zone[1];
+        in_zone[1] &= candidates & ~in_zone[0];
+        in_zone[0] &= candidates;
     }
 #pragma unroll
     for (uint32_t zone = 0; zone < zone_count; zone++) {

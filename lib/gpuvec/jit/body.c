@@ -22,7 +22,6 @@ typedef struct body {
     FILE *out;
     const gvec_word *words;
     const gvec_pass *boxes;                       /* the pass, if it is framed as boxes */
-    bool has_items;                               /* an operator has none */
     uint16_t operands[GVEC_PASS_WORDS][OPERANDS]; /* values, or NO_VALUE */
     bool is_array[GVEC_PASS_WORDS];               /* of a value that outlives its loop */
 } body;
@@ -35,7 +34,8 @@ static gvec_instruction instruction_at(const body *code, uint32_t at)
 static bool takes_all_items(uint32_t opcode)
 {
     return opcode == GVEC_LOAD || opcode == GVEC_STORE || opcode == GVEC_GATHER ||
-           opcode == GVEC_SCATTER || opcode == GVEC_REDUCE || opcode == GVEC_SEARCH;
+           opcode == GVEC_SCATTER || opcode == GVEC_REDUCE || opcode == GVEC_SEARCH ||
+           gvec_is_random(opcode);
 }
 
 static bool is_effect(uint32_t opcode)
@@ -113,6 +113,8 @@ static gvec_text name_item(const body *code, uint32_t at, uint32_t operand)
     if (value == NO_VALUE)
         snprintf(name.text, sizeof name.text, "words[%" PRIu32 "]",
                  operand_field(instruction_at(code, at), operand) & GVEC_INDEX_MASK);
+    else if (code->is_array[value] && instruction_at(code, value).opcode == GVEC_BOUND)
+        snprintf(name.text, sizeof name.text, "gvec_word(v%" PRIu32 "[i])", value);
     else
         snprintf(name.text, sizeof name.text, "v%" PRIu32 "%s", value,
                  code->is_array[value] ? "[i]" : "");
@@ -176,21 +178,15 @@ static void write_expression(const body *code, uint32_t at)
     const gvec_text operands[] = {name_item(code, at, 0), name_item(code, at, 1),
                                   name_item(code, at, 2)};
 
-    if (code->has_items && gvec_is_random(in.opcode))
-        fprintf(code->out, "draws%" PRIu32 ".of<Cursor::count>(i, %s, %s)", at, operands[0].text,
-                operands[1].text);
-    else if (is_arithmetic(in.opcode))
+    if (is_arithmetic(in.opcode))
         gvec_write_arithmetic(code->out, in, operands);
     else if (in.opcode == GVEC_CARRY || in.opcode == GVEC_ASSIGN)
         fputs(operands[0].text, code->out);
     else if (in.opcode == GVEC_COORDINATE)
         fprintf(code->out, "coordinate(%s, at, i)", name_access(code, at).text);
     else
-        fprintf(code->out,
-                "check.bound(%#" PRIx64 "ULL, %s, at.has(i) & (uint32_t(%s) != 0), words[%" PRIu32
-                "])",
-                code->words[at], operands[0].text, operands[1].text,
-                (in.c & GVEC_INDEX_MASK) + GVEC_AT_LENGTH);
+        fprintf(code->out, "bound%" PRIu32 ".of(%s, at.has(i) & (uint32_t(%s) != 0))", at,
+                operands[0].text, code->operands[at][1] == NO_VALUE ? "1" : operands[1].text);
 }
 
 static void write_value(const body *code, uint32_t at)
@@ -204,14 +200,39 @@ static void write_value(const body *code, uint32_t at)
     fputs(";\n", code->out);
 }
 
+static uint32_t maker_of(const body *code, uint32_t at)
+{
+    const uint32_t operand = code->operands[at][0];
+
+    return operand == NO_VALUE ? GVEC_LOAD : instruction_at(code, operand).opcode;
+}
+
+static void declare_bound(const body *code, uint32_t at)
+{
+    const uint32_t maker = maker_of(code, at);
+    const char *index =
+        maker == GVEC_TO_I64_i32 || maker == GVEC_TO_I64_u32 ? "uint32_t" : "uint64_t";
+
+    fprintf(code->out,
+            "bound_step<%s, %d> bound%" PRIu32 "{words[%" PRIu32 "], uint32_t(%s) != 0};\n", index,
+            maker == GVEC_TO_I64_i32, at,
+            (instruction_at(code, at).c & GVEC_INDEX_MASK) + GVEC_AT_LENGTH,
+            code->operands[at][1] == NO_VALUE ? name_item(code, at, 1).text : "1");
+    if (code->is_array[at])
+        fprintf(code->out, "checked<%s> v%" PRIu32 "[Cursor::count];\n", index, at);
+}
+
 /* Steps from first to end, none of which takes all items. */
 static void write_loop(const body *code, uint32_t first, uint32_t end)
 {
     if (first == end)
         return;
-    for (uint32_t at = first; at < end; at++)
-        if (code->is_array[at])
+    for (uint32_t at = first; at < end; at++) {
+        if (instruction_at(code, at).opcode == GVEC_BOUND)
+            declare_bound(code, at);
+        else if (code->is_array[at])
             fprintf(code->out, "gvec_word v%" PRIu32 "[Cursor::count];\n", at);
+    }
     fputs("GVEC_EACH (i, Cursor::count) {\n", code->out);
     for (uint32_t at = first; at < end; at++) {
         const gvec_instruction in = instruction_at(code, at);
@@ -223,6 +244,10 @@ static void write_loop(const body *code, uint32_t first, uint32_t end)
             write_value(code, at);
     }
     fputs("}\n", code->out);
+    for (uint32_t at = first; at < end; at++)
+        if (instruction_at(code, at).opcode == GVEC_BOUND)
+            fprintf(code->out, "check.note(%#" PRIx64 "ULL, bound%" PRIu32 ");\n", code->words[at],
+                    at);
 }
 
 /* A LOAD or a GATHER. Elements of 32 bits or more are words as they come. */
@@ -236,7 +261,8 @@ static void write_read(const body *code, uint32_t at)
     if (in.opcode == GVEC_LOAD) {
         fprintf(code->out, "load(%s, at", name_access(code, at).text);
     } else {
-        fprintf(code->out, "gather(words + %" PRIu32 ", at", in.c);
+        fprintf(code->out, "gather<%s>(words + %" PRIu32 ", at",
+                in.layout == GVEC_LAYOUT_PACKED ? "true" : "false", in.c);
         write_items_argument(code, at, 0);
     }
     fprintf(code->out, ", %s%" PRIu32 ");\n", array, at);
@@ -259,10 +285,19 @@ static void write_search(const body *code, uint32_t at)
     fprintf(code->out, ", v%" PRIu32 ");\n", at);
 }
 
+static void write_draws(const body *code, uint32_t at)
+{
+    fprintf(code->out,
+            "gvec_word v%" PRIu32 "[Cursor::count];\ndraws%" PRIu32 ".of<Cursor::count>(v%" PRIu32,
+            at, at, at);
+    write_items_argument(code, at, 0);
+    write_items_argument(code, at, 1);
+    fputs(");\n", code->out);
+}
+
 static const char *name_reducer(const body *code, uint32_t at)
 {
-    const uint32_t reduction = instruction_at(code, at).type, operand = code->operands[at][0];
-    const uint32_t maker = operand == NO_VALUE ? GVEC_LOAD : instruction_at(code, operand).opcode;
+    const uint32_t reduction = instruction_at(code, at).type, maker = maker_of(code, at);
 
     return reduction == GVEC_ARGMIN && (maker == GVEC_ORDER_KEY_f32 || maker == GVEC_TO_I64_i32)
                ? "narrow_argmin"
@@ -319,8 +354,7 @@ void gvec_write_item_body(FILE *out, const gvec_pass *pass, gvec_code range)
     const uint32_t end = range.first + range.count;
     body code = {.out = out,
                  .words = pass->words,
-                 .boxes = pass->frame.kind == GVEC_FRAME_BOXES ? pass : NULL,
-                 .has_items = true};
+                 .boxes = pass->frame.kind == GVEC_FRAME_BOXES ? pass : NULL};
     uint32_t loop_start = range.first;
     bool checks = false;
 
@@ -348,6 +382,8 @@ void gvec_write_item_body(FILE *out, const gvec_pass *pass, gvec_code range)
             write_effect(&code, at);
         else if (opcode == GVEC_SEARCH)
             write_search(&code, at);
+        else if (gvec_is_random(opcode))
+            write_draws(&code, at);
         else
             write_read(&code, at);
     }

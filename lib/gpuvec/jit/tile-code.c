@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "body.h"
+#include "gpuvec/program/origin.h"
 #include "gpuvec/program/table.h"
 #include "prelude.h"
 #include "tuning.h"
@@ -41,8 +42,8 @@ static void write_piece(FILE *out, const gvec_pass *pass, uint32_t word)
     fprintf(out,
             "struct piece%" PRIu32 " {\nstatic constexpr uint32_t code = %#" PRIx64
             ", walk = %" PRIu32 ", width_log2 = %" PRIu32
-            ", flat = %d;\nstatic constexpr int32_t tiles_at_once = %" PRIu32 ";\n",
-            word, pass->words[word], code.walk, code.width_log2, code.flat,
+            ", flat = %d, strides = %d;\nstatic constexpr int32_t tiles_at_once = %" PRIu32 ";\n",
+            word, pass->words[word], code.walk, code.width_log2, code.flat, pass->table_bytes != 0,
             gvec_tiles_at_once(pass, code));
     write_unrolling(out, pass, code);
     write_each_reduction(out, pass, code, GVEC_REDUCE, "GVEC_ACCUMULATOR");
@@ -161,8 +162,9 @@ void gvec_write_fold_code(FILE *out, const gvec_pass *pass)
 
     fprintf(out,
             "struct fold_code {\nconst gvec_word *words;\n"
-            "static constexpr gvec_word form_bits = %#" PRIx64 ";\n",
-            pass->words[GVEC_FOLD_FORM]);
+            "static constexpr gvec_word form_bits = %#" PRIx64 ", origin = %d;\n",
+            pass->words[GVEC_FOLD_FORM],
+            pass->kind == GVEC_PASS_SCAN ? (int)gvec_origin_in_scan(pass->words) : 0);
     write_unrolling(out, pass, input);
     fputs("template <class Cursor>\n"
           "GVEC_STEP void input(const Cursor &at, gvec_word *values, gvec_word *keys) const {\n",

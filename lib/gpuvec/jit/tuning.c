@@ -8,6 +8,7 @@
 #include "tuning.h"
 
 #include "gpuvec/program/opcodes.h"
+#include "gpuvec/program/origin.h"
 
 /* A weight is roughly the machine instructions for one item. */
 enum {
@@ -41,6 +42,7 @@ enum {
     SHORT_TRANSPOSE_BLOCKS = 4,
     SHORT_FOLD_BLOCKS = 5,
     SCAN_BLOCKS = 2,
+    NARROW_SCAN_BLOCKS = 3,
     NARROW_SELECT_BLOCKS = 4
 };
 
@@ -182,7 +184,8 @@ uint32_t gvec_least_blocks(const gvec_pass *pass)
     if (pass->frame.kind != GVEC_FRAME_TILES)
         return is_short_transpose(pass) ? SHORT_TRANSPOSE_BLOCKS : 0;
     if (pass->kind == GVEC_PASS_SCAN)
-        return SCAN_BLOCKS;
+        return gvec_origin_in_scan(pass->words) == GVEC_ORIGIN_WORD ? SCAN_BLOCKS
+                                                                    : NARROW_SCAN_BLOCKS;
     if (pass->kind == GVEC_PASS_SELECT)
         return gvec_decode_fold_form(pass->words[GVEC_FOLD_FORM]).value_size == 8
                    ? SCAN_BLOCKS

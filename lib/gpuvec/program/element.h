@@ -112,10 +112,15 @@ GVEC_ELEMENT_INLINE gvec_word *gvec_block_result(const gvec_word *words, gvec_in
            block * (in.type == GVEC_ARGMIN ? 2 : 1);
 }
 
+GVEC_ELEMENT_INLINE gvec_word gvec_offset_address(const gvec_word *words, uint32_t size,
+                                                  int64_t segment)
+{
+    return words[GVEC_FOLD_OFFSETS] + (gvec_word)segment * size;
+}
+
 GVEC_ELEMENT_INLINE int64_t gvec_fold_offset(const gvec_word *words, uint32_t size, int64_t segment)
 {
-    const gvec_word bits = gvec_read_bits(
-        words[GVEC_FOLD_OFFSETS] + (gvec_word)segment * words[GVEC_FOLD_OFFSETS + 1] * size, size);
+    const gvec_word bits = gvec_read_bits(gvec_offset_address(words, size, segment), size);
 
     return size == 4 ? gvec_as_i32(bits) : gvec_as_i64(bits);
 }
@@ -180,7 +185,7 @@ GVEC_ELEMENT_INLINE gvec_word gvec_run_operator(const gvec_word *words, gvec_cod
 
 /* The opcode of an operator that is just `a op b` or `op a`, for executors to inline; else
  * GVEC_YIELD. */
-GVEC_ELEMENT_INLINE uint32_t gvec_plain_operator(const gvec_word *words, gvec_code code)
+GVEC_INLINE uint32_t gvec_plain_operator(const gvec_word *words, gvec_code code)
 {
     if (code.count != 2)
         return GVEC_YIELD;

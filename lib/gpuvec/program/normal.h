@@ -70,29 +70,34 @@
         return sum;                                                                                \
     }
 
-/* unit is 2^-n. The upper half of the range mirrors the lower, so that both tails keep all bits. */
+/*
+ * unit is 2^-n. The upper half of the range mirrors the lower, so that both tails keep all bits.
+ * gvec_normal_depth takes 1 - x^2 as a number of units.
+ */
 #define GVEC_DEFINE_NORMAL(k, f, u, s, fraction_bits, unit, tail_middle)                           \
     GVEC_DEFINE_POLYNOMIAL(log2_slope, k, f, GVEC_LOG2_TERMS_##k)                                  \
     GVEC_DEFINE_POLYNOMIAL(normal_centre, k, f, GVEC_CENTRE_TERMS_##k)                             \
     GVEC_DEFINE_POLYNOMIAL(normal_tail, k, f, GVEC_TAIL_TERMS_##k)                                 \
-    GVEC_INLINE gvec_##k gvec_normal_depth_##k(gvec_##k a)                                         \
+    GVEC_INLINE gvec_##k gvec_normal_depth_##k(gvec_##k units)                                     \
     {                                                                                              \
-        const gvec_##u bits = (gvec_##u)gvec_word_##k(a);                                          \
-        const gvec_##u root_half = (gvec_##u)gvec_word_##k((gvec_##k)0.70710678118654752);         \
-        const gvec_##s exponent = (gvec_##s)(bits - root_half) >> (fraction_bits);                 \
-        const gvec_##k excess = gvec_as_##k(bits - ((gvec_##u)exponent << (fraction_bits))) - 1;   \
-        return -fma##f(excess, gvec_log2_slope_##k(excess), (gvec_##k)(gvec_i32)exponent);         \
+        const gvec_##k root_half = (gvec_##k)0.70710678118654752;                                  \
+        const gvec_##u past =                                                                      \
+            (gvec_##u)(gvec_word_##k(units) - gvec_word_##k(root_half / (unit)));                  \
+        const gvec_##u fraction = past & (((gvec_##u)1 << (fraction_bits)) - 1);                   \
+        const gvec_##k excess = gvec_as_##k(fraction + (gvec_##u)gvec_word_##k(root_half)) - 1;    \
+        const gvec_i32 exponent = (gvec_i32)((gvec_##s)past >> (fraction_bits));                   \
+        return -fma##f(excess, gvec_log2_slope_##k(excess), (gvec_##k)exponent);                   \
     }                                                                                              \
     GVEC_INLINE gvec_##k gvec_normal_##k(gvec_##u bits)                                            \
     {                                                                                              \
-        const bool upper = (gvec_##s)bits < 0;                                                     \
-        const gvec_##u outside = 2 * (upper ? ~bits : bits) + 1;                                   \
-        const gvec_##k x = (gvec_##k)(0 - outside) * (unit);                                       \
-        const gvec_##k rest = (gvec_##k)outside * (unit);                                          \
+        const gvec_##u sign = ~(~(gvec_##u)0 >> 1);                                                \
+        const gvec_##u mirror = (gvec_##u)((gvec_##s)bits >> (8 * sizeof bits - 1));               \
+        const gvec_##u outside = (2 * bits ^ mirror) | 1;                                          \
+        const gvec_##k x = (gvec_##k)(0 - outside) * (unit), rest = (gvec_##k)outside;             \
         const gvec_##k depth = gvec_normal_depth_##k(fma##f(rest, x, rest));                       \
         const gvec_##k slope = depth < 8 ? gvec_normal_centre_##k(depth - 4)                       \
                                          : gvec_normal_tail_##k(sqrt##f(depth) - (tail_middle));   \
-        return (upper ? x : -x) * slope;                                                           \
+        return gvec_as_##k((gvec_##u)gvec_word_##k(x * slope) ^ (~bits & sign));                   \
     }
 GVEC_DEFINE_NORMAL(f32, f, u32, i32, 23, 0x1p-32F, 4)
 GVEC_DEFINE_NORMAL(f64, , u64, i64, 52, 0x1p-64, 5)

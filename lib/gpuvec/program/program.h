@@ -80,9 +80,10 @@ typedef struct gvec_instruction {
     uint32_t c;
     uint32_t target;
     uint32_t type; /* a gvec_storage, or a gvec_reduction */
-    /* A gvec_layout for LOAD, STORE and COORDINATE. Otherwise 1 says that REDUCE rounds its results
-     * to f32, or that the value of a SELECT, SCATTER or YIELD has 64 bits. A SCATTER with a table
-     * adds GVEC_HAS_TABLE. */
+    /* A gvec_layout for LOAD, STORE and COORDINATE. A GATHER is PACKED if the index alone counts
+     * the elements from its address. Otherwise 1 says that REDUCE rounds its results to f32, or
+     * that the value of a SELECT, SCATTER or YIELD has 64 bits. A SCATTER with a table adds
+     * GVEC_HAS_TABLE. */
     uint32_t layout;
 } gvec_instruction;
 
@@ -269,7 +270,7 @@ enum {
     GVEC_FOLD_NEUTRAL,     /* by offset, what combines with any value to give that value */
     GVEC_FOLD_PERIOD,
     GVEC_FOLD_EMPTY,  /* the fold of no items */
-    GVEC_FOLD_VALUES, /* each of these three is an address and a stride */
+    GVEC_FOLD_VALUES, /* each of these three is an address and a stride; offsets are packed */
     GVEC_FOLD_KEYS = GVEC_FOLD_VALUES + 2,
     GVEC_FOLD_OFFSETS = GVEC_FOLD_KEYS + 2,
     GVEC_FOLD_WORDS = GVEC_FOLD_OFFSETS + 2

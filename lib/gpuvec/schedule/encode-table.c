@@ -11,6 +11,7 @@ enum {
     GPU_BYTES = 33 << 10,
     GPU_BYTES_FOR_COPIES = 16 << 10,
     GPU_TAGGED_CELLS = 1024,
+    GPU_BANKS_LOG2 = 5,
     /* Shared memory adds floats by swapping, which lanes on one cell must take turns at. */
     GPU_TAGGED_FLOAT_COPIES_LOG2 = 2,
     CPU_CELLS = 1 << 14
@@ -69,7 +70,7 @@ static gvec_table shape_for_gpu(uint64_t keys, gvec_kind kind, uint32_t tables)
     }
     table.copies_log2 =
         gvec_min_u32(gvec_top_bit(GPU_BYTES_FOR_COPIES / tables / cell_bytes / keys),
-                     is_float(kind) ? GVEC_LANES_LOG2 : 3);
+                     is_float(kind) ? GVEC_LANES_LOG2 : GPU_BANKS_LOG2);
     table.cells = (uint32_t)keys << table.copies_log2;
     return table;
 }

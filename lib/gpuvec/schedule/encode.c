@@ -77,6 +77,9 @@ static void add_route(gvec_encoder *out, const gvec_key *key, gvec_instruction *
     add_pair(out, (gvec_word)route.row_stride, (gvec_word)route.column_stride);
     if (key->operands[0]) {
         add_word(out, (gvec_word)key->access.index_stride);
+        if (in->opcode == GVEC_GATHER && key->access.index_stride == 1 && !route.row_stride &&
+            !route.column_stride)
+            in->layout = GVEC_LAYOUT_PACKED;
         return;
     }
     in->b = route.row_bend_count | (route.column_jump ? GVEC_BENDS_COLUMNS : 0);

@@ -84,6 +84,7 @@ static void add_segments(gvec_scheduler *scheduler, const gvec_key *pending, gve
 
     fold->offsets = gvec_schedule_reductions(scheduler, pending->operands[1]);
     if (!gvec_is_straight(fold->offsets) || fold->offsets->is.type != pending->type ||
+        (pending->segments.count && fold->offsets->is.access.stride[GVEC_LAST_AXIS] != 1) ||
         fold->offsets->is.region == fold->values_out->is.region)
         fold->offsets = gvec_store_to_scratch(scheduler, fold->offsets, pending->type,
                                               GVEC_VECTOR(pending->segments.count + 1));
@@ -92,6 +93,7 @@ static void add_segments(gvec_scheduler *scheduler, const gvec_key *pending, gve
     fold->items = pending->segments.items;
     fold->capacity = pending->segments.count;
     fold->lines = pending->segments.lines;
+    fold->site = pending->site;
     /* Only -0 leaves a sum of -0 as it is. */
     fold->neutral = how == GVEC_SUM_F64 ? GVEC_SIGN_BIT : gvec_identity(how).value;
     fold->empty = pending->segments.empty;
