@@ -172,6 +172,20 @@ static void check_report(gpuvec_context *ctx, const char *text, const char *word
         tap_fail(__FILE__, __LINE__, "no \"%s\" in:\n%s", words, report);
 }
 
+static void a_masked_let_is_gathered_once(gpuvec_context *ctx)
+{
+    check_report(ctx,
+                 "let at = iota(100); var j = at; var s = 0.0 * at; var t = s; var u = s;"
+                 "repeat (n) while (j < goal) {"
+                 "    let a = x[j] - x[j + 1] + x[j + 2]; let b = a * a + x[j + 3] + x[j + 4];"
+                 "    let c = b > 1 ? a / b : x[j + 5]; let d = c > 2 ? c * b : a;"
+                 "    let e = d > 3 ? d * c : b; let f = e > 4 ? e * d : c;"
+                 "    s += f * a; t += f * b; u += f * c; j += 1"
+                 "}"
+                 "x[:50] = (s + t + u)[50:]",
+                 "each with its own loop in registers");
+}
+
 static void explain_says_how_each_loop_runs(gpuvec_context *ctx)
 {
     const char *const nested = "repeat (n) while (x[0] < goal) { repeat (3) { x += sum(x) } }";
@@ -213,6 +227,7 @@ int main(void)
          a_capture_queues_every_round_behind_the_gate, TAP_CPU},
         {"an element-wise loop is one pass", an_element_wise_loop_is_one_pass, TAP_CPU},
         {"a new count plans nothing", a_new_count_plans_nothing, TAP_CPU},
+        {"a masked let is gathered once", a_masked_let_is_gathered_once, TAP_CPU},
         {"gpuvec_explain says how each loop runs", explain_says_how_each_loop_runs, TAP_CPU},
     };
 

@@ -18,6 +18,7 @@ typedef struct gvec_graph {
 
     bool has_bends;
     uint32_t cuts;
+    uint32_t loops_ended;
     uint32_t last_walk;
     uint64_t visits;
     gvec_node **listed;

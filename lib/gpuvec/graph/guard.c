@@ -5,11 +5,22 @@
 #include "remap.h"
 #include "walk.h"
 
+typedef enum guarding {
+    GUARD_EVERY_INDEX,
+    GUARD_UNCHECKED,
+    GUARD_BAD_AND_UNCHECKED
+} guarding;
+
 typedef struct selection {
     gvec_node *condition;
     gvec_shape shape;
-    bool keeps_good_indices;
+    guarding way;
 } selection;
+
+typedef struct gvec_check {
+    gvec_shape shape;
+    uint32_t loops_ended; /* by then. The let may be in the next one, which need not run. */
+} gvec_check;
 
 static gvec_node *guard(gvec_graph *graph, gvec_node *node, selection chosen);
 
@@ -31,7 +42,7 @@ static gvec_node *guard_reduction(gvec_graph *graph, const gvec_node *pending,
                                   const selection *chosen)
 {
     const selection whole = {gvec_anywhere(graph, chosen->condition, chosen->shape), GVEC_SCALAR,
-                             chosen->keeps_good_indices};
+                             chosen->way};
     gvec_key key = pending->is;
 
     for (size_t i = 0; i < 2 && key.operands[i]; i++)
@@ -44,12 +55,12 @@ static gvec_node *guard_side(gvec_graph *graph, gvec_node *side, const selection
 {
     return guard(graph, side,
                  (selection){gvec_slice(graph, chosen->condition, first, length, 1),
-                             GVEC_VECTOR(length), chosen->keeps_good_indices});
+                             GVEC_VECTOR(length), chosen->way});
 }
 
 static gvec_node *condition_for(gvec_graph *graph, const gvec_key *bound, const selection *chosen)
 {
-    if (!chosen->keeps_good_indices)
+    if (chosen->way != GUARD_BAD_AND_UNCHECKED)
         return chosen->condition;
     return gvec_binary(graph, GVEC_OP_OR, chosen->condition,
                        gvec_with_integer(graph, GVEC_OP_LESS,
@@ -57,10 +68,24 @@ static gvec_node *condition_for(gvec_graph *graph, const gvec_key *bound, const 
                                          bound->bound.length));
 }
 
+void gvec_note_checked(gvec_graph *graph, gvec_node *bound, gvec_shape shape)
+{
+    bound->check = GVEC_NEW(graph->arena, gvec_check, 1);
+    *bound->check = (gvec_check){shape, graph->loops_ended};
+}
+
+/* Another guard on it would excuse nothing, and would copy all that depends on it. */
+static bool needs_no_guard(const gvec_graph *graph, const gvec_node *node, const selection *chosen)
+{
+    return !(node->flags & GVEC_HAS_BOUND) || (node->check && chosen->way != GUARD_EVERY_INDEX &&
+                                               node->check->loops_ended == graph->loops_ended &&
+                                               gvec_same_space(node->check->shape, chosen->shape));
+}
+
 static gvec_node *guard_node(gvec_graph *graph, gvec_node *node, const selection *chosen,
                              uint32_t walk)
 {
-    if (!node || !(node->flags & GVEC_HAS_BOUND))
+    if (!node || needs_no_guard(graph, node, chosen))
         return node;
     if (gvec_visit(graph, node, walk))
         return node->image;
@@ -100,10 +125,16 @@ static gvec_node *guard(gvec_graph *graph, gvec_node *node, selection chosen)
 
 gvec_node *gvec_guard(gvec_graph *graph, gvec_node *node, gvec_node *condition, gvec_shape shape)
 {
-    return guard(graph, node, (selection){condition, shape, false});
+    return guard(graph, node, (selection){condition, shape, GUARD_UNCHECKED});
+}
+
+gvec_node *gvec_guard_place(gvec_graph *graph, gvec_node *node, gvec_node *condition,
+                            gvec_shape shape)
+{
+    return guard(graph, node, (selection){condition, shape, GUARD_EVERY_INDEX});
 }
 
 gvec_node *gvec_excuse(gvec_graph *graph, gvec_node *node, gvec_node *condition, gvec_shape shape)
 {
-    return guard(graph, node, (selection){condition, shape, true});
+    return guard(graph, node, (selection){condition, shape, GUARD_BAD_AND_UNCHECKED});
 }

@@ -141,6 +141,7 @@ struct gvec_node {
     /* Walks remember here what they have seen, and what it became. */
     uint32_t walk;
     gvec_node *image;
+    struct gvec_check *check;      /* of a bound that a let has checked */
     struct gvec_node_notes *notes; /* the scheduler's */
 };
 

@@ -291,6 +291,7 @@ void gvec_end_repeat(gvec_lowering *lowering)
     if (loop->statement->condition)
         test_again(lowering, loop);
     gvec_close_loop(lowering->scheduler);
+    lowering->graph->loops_ended++;
     cross_edge(lowering, loop);
     renew_aliases(lowering, loop, loop->statement->end);
     if (!loop->outer)

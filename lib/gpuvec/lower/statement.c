@@ -140,15 +140,15 @@ static void fit_sides(gvec_lowering *lowering, const gvec_statement *statement,
     view_as_array(lowering, both);
 
     const gvec_shape shape = both->place.shape;
-    gvec_value *const guarded[] = {&both->value, &both->place, &both->old};
+    gvec_graph *graph = lowering->graph;
 
     gvec_stretch(lowering, &both->value, shape, "a target that is ");
     if (!gvec_is_conditional(statement))
         return;
     gvec_stretch(lowering, &both->condition, shape, "a target that is ");
-    for (size_t i = 0; i < sizeof guarded / sizeof guarded[0]; i++)
-        guarded[i]->node =
-            gvec_guard(lowering->graph, guarded[i]->node, both->condition.node, shape);
+    both->value.node = gvec_guard(graph, both->value.node, both->condition.node, shape);
+    both->place.node = gvec_guard_place(graph, both->place.node, both->condition.node, shape);
+    both->old.node = gvec_guard_place(graph, both->old.node, both->condition.node, shape);
 }
 
 static void store(gvec_lowering *lowering, const gvec_statement *statement,

@@ -2,6 +2,7 @@
 /* The names that let defines. */
 #include "temporary.h"
 
+#include "gpuvec/graph/guard.h"
 #include "gpuvec/graph/walk.h"
 #include "gpuvec/schedule/place.h"
 #include "gpuvec/schedule/split.h"
@@ -149,10 +150,13 @@ static void check_indices(gvec_lowering *lowering, const gvec_part *part)
 
     for (size_t i = 0; i < count; i++)
         nodes[i] = listed[i];
-    for (size_t i = 0; i < count; i++)
-        if (gvec_is_bound(nodes[i]))
-            gvec_place(lowering->scheduler,
-                       (gvec_effect){.form = GVEC_EFFECT_CHECK, .value = nodes[i]}, part->space);
+    for (size_t i = 0; i < count; i++) {
+        if (!gvec_is_bound(nodes[i]))
+            continue;
+        gvec_place(lowering->scheduler, (gvec_effect){.form = GVEC_EFFECT_CHECK, .value = nodes[i]},
+                   part->space);
+        gvec_note_checked(lowering->graph, nodes[i], part->space);
+    }
 }
 
 /*
