@@ -20,7 +20,7 @@ include_HEADERS = include/gpusparse-view.h include/gpusparse.cuh include/gpuspar
 	include/gpusparse.hpp include/gpuvec-exchange.h include/gpuvec-macros.h include/gpuvec.cuh \
 	include/gpuvec.h include/gpuvec.hpp
 cxxincludedir = $(includedir)/gpuvec-cxx
-cxxinclude_HEADERS = $(addprefix include/gpuvec-cxx/,adoption.hpp arrays.hpp context.hpp \
+cxxinclude_HEADERS = $(addprefix include/gpuvec-cxx/,adoption.hpp arrays.hpp context.hpp half.hpp \
 	counted.hpp expression.hpp operand.hpp operators.hpp queue.hpp reductions.hpp shape.hpp \
 	types.hpp vector.hpp)
 cudaincludedir = $(includedir)/gpuvec-cuda

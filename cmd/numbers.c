@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpuvec/program/types.h"
+
 /* Floats with a decimal exponent in this range are printed without it. */
 enum {
     LEAST_PLAIN_EXPONENT = -4,
@@ -123,6 +125,10 @@ void number_print(FILE *out, gpuvec_type type, const host_number *number)
         break;
     case GPUVEC_U64:
         fprintf(out, "%" PRIu64, number->u64);
+        break;
+    case GPUVEC_F16:
+    case GPUVEC_BF16:
+        print_float(out, gvec_as_f64(gvec_any_to_accumulator(type, number->u16)));
         break;
     case GPUVEC_F32:
         print_float(out, number->f32);

@@ -54,7 +54,9 @@ typedef enum gpuvec_type {
     GPUVEC_U32 = 7,
     GPUVEC_U64 = 8,
     GPUVEC_F32 = 9,
-    GPUVEC_F64 = 10
+    GPUVEC_F64 = 10,
+    GPUVEC_F16 = 11, /* IEEE binary16; see gpuvec-types(7) for this and those below */
+    GPUVEC_BF16 = 12 /* the upper half of an f32 */
 } gpuvec_type;
 
 typedef enum gpuvec_backend {

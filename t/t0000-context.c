@@ -22,9 +22,9 @@ static void names_and_sizes(gpuvec_context *unused)
         CHECK(strcmp(gpuvec_type_name(type), scalar_type_name(type)) == 0);
         CHECK_INT(gpuvec_type_size(type), scalar_size(type));
     }
-    CHECK_INT(gpuvec_type_size((gpuvec_type)11), 0);
+    CHECK_INT(gpuvec_type_size((gpuvec_type)15), 0);
     CHECK_INT(gpuvec_type_size((gpuvec_type)-1), 0);
-    CHECK(gpuvec_type_name((gpuvec_type)11) != NULL);
+    CHECK(gpuvec_type_name((gpuvec_type)15) != NULL);
     for (int a = -1; a <= GPUVEC_ERROR_FORMAT; a++)
         for (int b = -1; b < a; b++)
             CHECK(strcmp(gpuvec_status_text((gpuvec_status)a),

@@ -111,7 +111,7 @@ static void refuses_bad_headers(gpuvec_context *ctx)
         {"{'shape': (3,), 'shape': (3,)}\n", "repeated key 'shape'"},
         {"{'\033[m': 1}\n", "key '?[m'"},
         {"{'fortran_order': 0}\n", "expected True or False"},
-        {HEADER("'<f2'", "(3,)"), "type '<f2'"},
+        {HEADER("'<f1'", "(3,)"), "type '<f1'"},
         {HEADER("'<f16'", "(3,)"), "type '<f16'"},
         {HEADER("''", "(3,)"), "type ''"},
         {HEADER("[('a', '<u2')]", "(3,)"), "records"},

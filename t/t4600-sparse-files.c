@@ -271,6 +271,17 @@ static void without_libzip(gpuvec_context *ctx)
     gpusparse_map_free(map);
 }
 
+static void bf16_is_refused(gpuvec_context *ctx)
+{
+    if (!can_save_maps())
+        return;
+
+    gpusparse_map *map = map_of(ctx, GPUVEC_I32, COLUMNS(COLUMN("w", GPUVEC_BF16, 1, "sum")));
+
+    CHECK_FAILS(ctx, gpusparse_map_save(map, "never.npz"), GPUVEC_ERROR_FORMAT, "'w' is bf16");
+    gpusparse_map_free(map);
+}
+
 static const tap_case cases[] = {
     {"every kind of map comes back, by way of the CPU, and goes on working", every_kind_of_map,
      TAP_BACKENDS},
@@ -282,6 +293,7 @@ static const tap_case cases[] = {
     {"bad paths and other kinds of file are named", bad_paths, TAP_BACKENDS},
     {"a file that is cut or changed anywhere never gives another map", damage_anywhere, TAP_CPU},
     {"damage is found before the entries get memory", damage_allocates_little, TAP_BACKENDS},
+    {"a bf16 column cannot be saved", bf16_is_refused, TAP_CPU},
     {"a build without libzip says so", without_libzip, TAP_CPU},
 };
 

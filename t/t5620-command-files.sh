@@ -58,7 +58,7 @@ keeps() {
     [ "$(cat kept.npy)" = old ] || fail "kept.npy was replaced"
 }
 
-npy '<f2' 1, '\0\0' >half.npy
+npy '<U1' 1, '\0\0\0\0' >letter.npy
 head -c -1 x.npy >short.npy
 echo 1,2,3 >x.csv
 
@@ -85,7 +85,7 @@ on_cpu "two results for a new file" keeps 2 "would both" "y = x" -o y=new.npy -o
 on_cpu "a missing file" keeps 1 "a: cannot read absent.npy: No such file" "y = x + a" a=absent.npy
 on_cpu "a forgotten -o" keeps 1 "needs -o before it" "y = x; z = x" z=new.npy
 on_cpu "a file that is cut short" keeps 1 "short.npy is cut short" "y = x + a" a=short.npy
-on_cpu "a type that vectors lack" keeps 1 "half.npy" "y = x + a" a=half.npy
+on_cpu "a type that vectors lack" keeps 1 "letter.npy" "y = x + a" a=letter.npy
 on_cpu "a file of text" keeps 1 "x.csv does not start as a .npy" "y = x + a" a=x.csv
 on_cpu "a full disk" stops 1 "No space left" eval "y = x; s = sum(x)" x=x.npy -o y=/dev/full
 tap_done

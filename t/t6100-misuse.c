@@ -109,7 +109,7 @@ static void bad_arguments_of_a_known_formula(gpuvec_context *ctx)
         {0, GPUVEC_AS("x y", x), "x y", true},
         {1, GPUVEC_AS("x", 1), "'x'", true},
         {1, {"k", (gpuvec_arg_kind)3, GPUVEC_I32, {.i64 = 1}}, "kind of k", false},
-        {1, {"k", GPUVEC_ARG_NUMBER, (gpuvec_type)11, {.i64 = 1}}, "type of k", false},
+        {1, {"k", GPUVEC_ARG_NUMBER, (gpuvec_type)15, {.i64 = 1}}, "type of k", false},
         {2,
          {"total", GPUVEC_ARG_RESULT, (gpuvec_type)-1, {.result = &total}},
          "type of total",
@@ -143,8 +143,8 @@ static void the_wrong_kind_of_vector(gpuvec_context *ctx)
 
     CHECK_OK(ctx, gpuvec_vector_view(x, 0, 4, 1, &view));
     tap_keep(view);
-    REFUSED(ctx, gpuvec_vector_new(ctx, (gpuvec_type)11, 1, &made), "type");
-    REFUSED(ctx, gpuvec_vector_wrap(ctx, (gpuvec_type)11, NULL, 0, &made), "type");
+    REFUSED(ctx, gpuvec_vector_new(ctx, (gpuvec_type)15, 1, &made), "type");
+    REFUSED(ctx, gpuvec_vector_wrap(ctx, (gpuvec_type)15, NULL, 0, &made), "type");
     REFUSED(ctx, gpuvec_vector_data(lazy, &data), "lazy");
     REFUSED(ctx, gpuvec_vector_set(lazy, 0, &one), "lazy");
     REFUSED(ctx, gpuvec_vector_copy(lazy, x), "target");

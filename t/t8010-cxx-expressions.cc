@@ -225,7 +225,7 @@ std::vector<typed_text> every_typing()
                                    {"sum(x)", {GPUVEC_F64, true}},
                                    {"any(x)", {GPUVEC_BOOL, true}}};
 
-    for (int type = GPUVEC_BOOL; type <= GPUVEC_F64; type++)
+    for (int type = GPUVEC_BOOL; type <= GPUVEC_BF16; type++)
         all.push_back({gpuvec_type_name(static_cast<gpuvec_type>(type)) + std::string("(i)"),
                        {static_cast<gpuvec_type>(type), false}});
     return all;

@@ -365,4 +365,50 @@ cudaError_t launch(void (*kernel)(Parameters...), const kernel_shape &shape, cud
 #undef GPUVEC_ARCH_
 #undef GPUVEC_DEVICE_
 
+// ---- 16-bit floats, as bits. Generated code gets this part only where it is used ----
+
+#ifndef GPUVEC_CUDA_VENDOR_HALVES
+#define GPUVEC_CUDA_VENDOR_HALVES
+
+namespace gpuvec::detail::vendor
+{
+
+[[maybe_unused]] constexpr bool converts_f16 = true;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+[[maybe_unused]] constexpr bool converts_bf16 = true;
+#else
+[[maybe_unused]] constexpr bool converts_bf16 = false;
+#endif
+
+__device__ __forceinline__ uint16_t f16_of(float value)
+{
+    uint16_t bits;
+
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+
+__device__ __forceinline__ float value_of_f16(uint32_t bits)
+{
+    float value;
+
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<uint16_t>(bits)));
+    return value;
+}
+
+// Only where converts_bf16.
+__device__ __forceinline__ uint16_t bf16_of([[maybe_unused]] float value)
+{
+    uint16_t bits = 0;
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+#endif
+    return bits;
+}
+
+} // namespace gpuvec::detail::vendor
+
+#endif // GPUVEC_CUDA_VENDOR_HALVES
+
 #endif

@@ -9,6 +9,8 @@
 #include <memory>
 #include <type_traits>
 
+#include "types.hpp"
+
 namespace gpuvec::detail
 {
 
@@ -25,10 +27,11 @@ struct dl_tensor {
 };
 
 template <class T>
-constexpr uint8_t dl_type_code = std::is_same_v<T, bool>       ? 6
-                                 : std::is_floating_point_v<T> ? 2
-                                 : std::is_unsigned_v<T>       ? 1
-                                                               : 0;
+constexpr uint8_t dl_type_code = std::is_same_v<T, bool>   ? 6
+                                 : std::is_same_v<T, bf16> ? 4
+                                 : is_float(type_of<T>())  ? 2
+                                 : std::is_unsigned_v<T>   ? 1
+                                                           : 0;
 
 template <class T, class Release>
 gpuvec_status adopt(gpuvec_context *ctx, std::unique_ptr<T, Release> memory, size_t length,

@@ -28,8 +28,12 @@ class argument
     argument(const char *name, const vector<T> &value) : arg(GPUVEC_AS(name, value.handle()))
     {
     }
-    template <class S, class = std::enable_if_t<detail::is_number<std::remove_pointer_t<S>>>>
+    template <class S, class = std::enable_if_t<detail::is_number<S>>>
     argument(const char *name, S value) : arg(GPUVEC_AS(name, value))
+    {
+    }
+    template <class T, class = std::enable_if_t<detail::is_element<T> && !std::is_const_v<T>>>
+    argument(const char *name, T *result) : arg(detail::result_at(name, result))
     {
     }
 

@@ -179,7 +179,8 @@ class expression : public detail::members<expression<T, Rank, Role, Terms>>
     {
         return std::get<0>(values(*this));
     }
-    operator std::conditional_t<Rank == 0, T, detail::not_a_scalar>() const
+    operator std::conditional_t<Rank == 0, std::conditional_t<detail::is_half<T>, float, T>,
+                                detail::not_a_scalar>() const
     {
         return value();
     }

@@ -39,10 +39,10 @@ struct description {
 
 template <class S>
 constexpr bool is_number = (std::is_arithmetic_v<S> && !std::is_same_v<S, long double>) ||
-                           (std::is_enum_v<S> && std::is_convertible_v<S, int>);
+                           (std::is_enum_v<S> && std::is_convertible_v<S, int>) || is_half<S>;
 
 template <class S>
-using weak_type = std::conditional_t<std::is_floating_point_v<S>, double,
+using weak_type = std::conditional_t<std::is_floating_point_v<S> || is_half<S>, double,
                                      std::conditional_t<std::is_same_v<S, bool>, bool, int64_t>>;
 
 // Overloads, so that they also take a class that derives from vector.
@@ -65,7 +65,8 @@ using if_operands =
 
 // Any integer, as a bound or an extent, with no warning about its sign.
 struct integer {
-    template <class I, class = std::enable_if_t<is_number<I> && !std::is_floating_point_v<I>>>
+    template <class I, class = std::enable_if_t<is_number<I> &&
+                                                (std::is_integral_v<I> || std::is_enum_v<I>)>>
     integer(I number) : value(static_cast<int64_t>(number))
     {
     }
@@ -77,6 +78,15 @@ struct operation {
     shape_rule *rule = shapes::broadcast;
     int axis = 0;
 };
+
+template <class T>
+gpuvec_arg result_at(const char *name, T *result)
+{
+    gpuvec_arg arg = gpuvec_arg_make_(name, GPUVEC_ARG_RESULT, type_of<T>());
+
+    arg.value.result = result;
+    return arg;
+}
 
 inline term term_of_number(const gpuvec_arg &number)
 {

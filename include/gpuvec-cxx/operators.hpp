@@ -48,8 +48,9 @@ constexpr typing truth_of_one(typing a)
     return truth(a, a);
 }
 
-constexpr const char *type_casts[] = {"bool($)", "i8($)",  "i16($)", "i32($)", "i64($)", "u8($)",
-                                      "u16($)",  "u32($)", "u64($)", "f32($)", "f64($)"};
+constexpr const char *type_casts[] = {"bool($)", "i8($)",  "i16($)", "i32($)", "i64($)",
+                                      "u8($)",   "u16($)", "u32($)", "u64($)", "f32($)",
+                                      "f64($)",  "f16($)", "bf16($)"};
 
 // A number is weak beside a vector. Beside one element it keeps its type, or a host's
 // total = total + x[i] would be narrowed to the element's.

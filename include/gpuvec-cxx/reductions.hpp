@@ -27,7 +27,7 @@ auto fetching(Result *result, const A &scalar)
     static_assert(facts<const A &>::rank == 0, "only a scalar has a value: reduce it, or use [0]");
     auto statement = terms_of("$ = $", false, scalar);
 
-    statement[1] = term_of(GPUVEC_ARG(result));
+    statement[1] = term_of(result_at("", result));
     return statement;
 }
 

@@ -8,11 +8,17 @@
 #include <tuple>
 #include <type_traits>
 
+#include "half.hpp"
+
 namespace gpuvec::detail
 {
 
 template <class T>
-constexpr bool is_element = std::is_arithmetic_v<T> && sizeof(T) <= 8;
+constexpr bool is_half =
+    std::is_same_v<std::remove_cv_t<T>, f16> || std::is_same_v<std::remove_cv_t<T>, bf16>;
+
+template <class T>
+constexpr bool is_element = (std::is_arithmetic_v<T> && sizeof(T) <= 8) || is_half<T>;
 
 template <class T>
 constexpr gpuvec_type type_of()
@@ -23,6 +29,8 @@ constexpr gpuvec_type type_of()
 
     if (std::is_same_v<std::remove_cv_t<T>, bool>)
         return GPUVEC_BOOL;
+    if (is_half<T>)
+        return std::is_same_v<std::remove_cv_t<T>, f16> ? GPUVEC_F16 : GPUVEC_BF16;
     if (std::is_floating_point_v<T>)
         return sizeof(T) == 4 ? GPUVEC_F32 : GPUVEC_F64;
     return integers[std::is_signed_v<T>][sizeof(T) >= 8 ? 3 : sizeof(T) / 2];
@@ -31,11 +39,11 @@ constexpr gpuvec_type type_of()
 template <gpuvec_type Type>
 using element =
     std::tuple_element_t<Type, std::tuple<bool, int8_t, int16_t, int32_t, int64_t, uint8_t,
-                                          uint16_t, uint32_t, uint64_t, float, double>>;
+                                          uint16_t, uint32_t, uint64_t, float, double, f16, bf16>>;
 
 constexpr bool is_float(gpuvec_type type)
 {
-    return type == GPUVEC_F32 || type == GPUVEC_F64;
+    return type == GPUVEC_F32 || type == GPUVEC_F64 || type == GPUVEC_F16 || type == GPUVEC_BF16;
 }
 
 // A weak value takes the type of what it meets.
@@ -53,6 +61,9 @@ constexpr typing promoted(typing a)
     case GPUVEC_U8:
     case GPUVEC_U16:
         return {a.weak ? GPUVEC_I64 : GPUVEC_I32, a.weak};
+    case GPUVEC_F16:
+    case GPUVEC_BF16:
+        return {GPUVEC_F32, a.weak};
     default:
         return a;
     }
@@ -70,7 +81,7 @@ constexpr typing computed(typing a, typing b)
                                                              : promoted(strong);
     }
     for (const gpuvec_type type : widest_first)
-        if (a.type == type || b.type == type)
+        if (promoted(a).type == type || promoted(b).type == type)
             return {type, a.weak};
     return promoted(a);
 }
@@ -93,7 +104,7 @@ constexpr typing truth(typing a, typing b)
 
 constexpr typing floating(typing a)
 {
-    return {is_float(a.type) ? a.type : GPUVEC_F64, a.weak};
+    return {is_float(a.type) ? promoted(a).type : GPUVEC_F64, a.weak};
 }
 
 constexpr gpuvec_type accumulated(gpuvec_type type)

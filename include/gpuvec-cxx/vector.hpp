@@ -14,7 +14,8 @@ namespace gpuvec
 template <class T>
 class vector : public detail::members<vector<T>>
 {
-    static_assert(detail::is_element<T>, "an element is bool, an integer, float or double");
+    static_assert(detail::is_element<T>,
+                  "an element is bool, an integer, f16, bf16, float or double");
     static constexpr gpuvec_type type = detail::type_of<T>();
 
   public:

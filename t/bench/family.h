@@ -121,6 +121,8 @@ static inline BENCH_ANYWHERE double operand_element(gpuvec_type type, operand wh
 
     if (type == GPUVEC_I32 || type == GPUVEC_I64)
         return (double)(bits >> (type == GPUVEC_I32 ? 34 : 12));
+    if (type == GPUVEC_F16)
+        return 0.5 + (double)(bits >> 54) / 1024;
     return 0.5 + (double)(bits >> 41) / 8388608;
 }
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Jobs on plain vectors whose arithmetic could cost more than their memory: argmax, pow, / and %.
+/* Jobs on plain vectors whose arithmetic could cost more than their memory: argmax, pow, / and %,
+ * and conversions of f16.
  */
 #include "grid-families.h"
 
@@ -105,4 +106,25 @@ const family family_digits = {
     .run = run_digits,
     .expected = expect_digits,
     .arrays_moved = 2,
+};
+
+static const double triad_factor = 0.75;
+
+static gpuvec_status run_half(const operands *on)
+{
+    return GPUVEC_EVAL(on->ctx, "out = x + a * y", on->out, on->x, GPUVEC_AS("a", triad_factor),
+                       on->y);
+}
+
+static double expect_half(const problem *job, position at)
+{
+    return operand_at(job, OPERAND_X, at) + triad_factor * operand_at(job, OPERAND_Y, at);
+}
+
+const family family_half = {
+    .name = "half",
+    .target = 0.9,
+    .run = run_half,
+    .expected = expect_half,
+    .arrays_moved = 3,
 };

@@ -62,6 +62,7 @@ int main(int argc, char **argv)
         {.name = "argmax", .problem = {&family_argmax, GPUVEC_F32, {1, 1, N}, .number = N / 3}},
         {.name = "cube", .problem = {&family_cube, GPUVEC_F64, {1, 1, N}, .number = 3}},
         {.name = "digits", .problem = {&family_digits, GPUVEC_I64, {1, 1, N}, .number = 1000}},
+        {.name = "half", .problem = {&family_half, GPUVEC_F16, {1, 1, N}, .number = 0}},
     };
     trial on_cpu[] = {
         {.name = "cpu-stencil",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 // Fills and copies device memory.
+#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
 #include "machine.h"
@@ -30,6 +31,7 @@ void fill(const operands *on, operand which)
     const auto blocks = static_cast<unsigned>((n + fill_threads - 1) / fill_threads);
     const auto kernel = type == GPUVEC_F32   ? fill_kernel<float>
                         : type == GPUVEC_F64 ? fill_kernel<double>
+                        : type == GPUVEC_F16 ? fill_kernel<__half>
                         : type == GPUVEC_I32 ? fill_kernel<int32_t>
                                              : fill_kernel<int64_t>;
 

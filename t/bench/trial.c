@@ -93,10 +93,13 @@ static double element_of(const gpuvec_vector *vector, size_t index)
         double f64;
         int32_t i32;
         int64_t i64;
+        uint16_t f16;
     } value;
 
     if (gpuvec_vector_get(vector, index, &value) != GPUVEC_OK)
         return NAN;
+    if (type == GPUVEC_F16) /* the results are positive and normal */
+        return ldexp(1024 + value.f16 % 1024, value.f16 / 1024 - 25);
     if (type == GPUVEC_F32 || type == GPUVEC_F64)
         return type == GPUVEC_F32 ? value.f32 : value.f64;
     return type == GPUVEC_I32 ? value.i32 : (double)value.i64;
@@ -106,7 +109,10 @@ static bool samples_agree(const arena *space, const char *name, const char *whos
 {
     const problem *job = space->on.problem;
     const gpuvec_type type = gpuvec_vector_type(space->on.out);
-    const double tolerance = type == GPUVEC_F32 ? 1e-5 : type == GPUVEC_F64 ? 1e-11 : 0;
+    const double tolerance = type == GPUVEC_F32   ? 1e-5
+                             : type == GPUVEC_F64 ? 1e-11
+                             : type == GPUVEC_F16 ? 0x1p-11
+                                                  : 0;
     const bool single = job->family->gives_position;
     uint64_t state = 0;
 

@@ -3,6 +3,7 @@
 // that header's guard, so a kernel's source needs no change.
 #ifndef GPUVEC_CUDA_VENDOR_CUH
 #define GPUVEC_CUDA_VENDOR_CUH
+#define GPUVEC_CUDA_VENDOR_HALVES
 
 #include <utility>
 
@@ -132,6 +133,12 @@ constexpr bool has_extremes_with_nan = false;
 
 template <bool Greatest>
 float extreme_with_nan(float a, float b);
+
+constexpr bool converts_f16 = false, converts_bf16 = false;
+
+uint16_t f16_of(float value);
+float value_of_f16(uint32_t bits);
+uint16_t bf16_of(float value);
 
 // ---- Signals ----
 

@@ -266,10 +266,20 @@ def segments_are_equal(ctx: formula.Context, case: Case) -> None:
                          folds[name].reduceat(x.value, counts.cumsum() - counts)))
 
 
+def halves_are_equal(ctx: formula.Context, case: Case) -> None:
+    shape = case.shape()
+    x = case.operand(case.numbers.normal(0, 9, shape).astype(np.float16))
+    moved = chain(case, x, [*VIEWS, gather], 2)
+    wide = case.operand(np.array(case.numbers.normal(0, 99, case.stretching(moved.value.shape)),
+                                 case.random.choice([np.float32, np.float64])))
+    product = np.multiply(moved.value, wide.value, dtype=wide.value.dtype)
+    read(ctx, case, Term(f"f16({moved.text} * {wide.text})", product.astype(np.float16)))
+
+
 def main() -> int:
     ctx = formula.Context(np.zeros(1))
     checks = [expressions_are_equal, statistics_are_close, stores_reach_the_same_elements,
-              sorts_are_equal, searches_are_equal, segments_are_equal]
+              sorts_are_equal, searches_are_equal, segments_are_equal, halves_are_equal]
     seeds = SEEDS * int(os.getenv("GPUVEC_TEST_ROUNDS", "1"))
     failures = 0
     for number, check in enumerate(checks, 1):

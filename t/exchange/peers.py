@@ -28,7 +28,10 @@ Dtype = np.dtype[Any]
 Device = tuple[int, int]
 
 # In the order of gpuvec_type.
-TYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()]
+TYPE_NUMBERS = {np.dtype(code): number
+                for number, code in enumerate("? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 f2".split())}
+TYPES = list(TYPE_NUMBERS)
+MAT_TYPES = [dtype for dtype in TYPES if dtype != np.float16]
 CAPSULE_NAMES = {False: b"dltensor", True: b"dltensor_versioned"}
 NUMPY_VERSION = tuple(int(part) for part in np.__version__.split(".")[:2])
 DLPACK_TYPES = TYPES if NUMPY_VERSION >= (1, 25) else TYPES[1:]
@@ -119,7 +122,7 @@ def refuses(words: str, call: Callable[..., object], *arguments: Any, **keywords
 @contextlib.contextmanager
 def vector_of(ctx: Context, array: Array) -> Iterator[c_void_p]:
     vector, length = c_void_p(), c_size_t(array.size)
-    ctx.check(lib.gpuvec_vector_new(ctx.handle, TYPES.index(array.dtype), length, byref(vector)))
+    ctx.check(lib.gpuvec_vector_new(ctx.handle, TYPE_NUMBERS[array.dtype], length, byref(vector)))
     ctx.check(lib.gpuvec_vector_write(vector, c_size_t(0), length, array.tobytes()))
     yield vector
     lib.gpuvec_vector_free(vector)
@@ -128,7 +131,8 @@ def vector_of(ctx: Context, array: Array) -> Iterator[c_void_p]:
 def load(ctx: Context, path: str) -> Array:
     vector = c_void_p()
     ctx.check(lib.gpuvec_vector_load_npy(ctx.handle, path.encode(), byref(vector)))
-    array = np.empty(lib.gpuvec_vector_length(vector), TYPES[lib.gpuvec_vector_type(vector)])
+    dtype = next(t for t in TYPES if TYPE_NUMBERS[t] == lib.gpuvec_vector_type(vector))
+    array = np.empty(lib.gpuvec_vector_length(vector), dtype)
     ctx.check(lib.gpuvec_vector_read(vector, c_size_t(0), c_size_t(array.size), array.ctypes))
     lib.gpuvec_vector_free(vector)
     return array
@@ -156,7 +160,7 @@ def we_load_numpy_files(ctx: Context) -> None:
 
 
 def we_refuse_other_numpy_files(ctx: Context) -> None:
-    for dtype, words in (("f2", "f2'"), ("c8", "c8'"), ("U3", "U3'"), ("O", "'|O'"),
+    for dtype, words in (("V2", "V2'"), ("c8", "c8'"), ("U3", "U3'"), ("O", "'|O'"),
                          ("M8[s]", "M8[s]'"), ("i4,f4", "records")):
         np.save("a.npy", np.zeros(2, dtype))
         refuses(words, load, ctx, "a.npy")
@@ -171,8 +175,8 @@ def read_mat(name: str, dtype: Dtype) -> Array:
 
 
 def scipy_loads_our_vectors(ctx: Context) -> None:
-    for dtype, (length, name) in itertools.product(TYPES, ((0, "x"), (1, "eight_ch"),
-                                                           (13, "N" * 63))):
+    for dtype, (length, name) in itertools.product(MAT_TYPES, ((0, "x"), (1, "eight_ch"),
+                                                               (13, "N" * 63))):
         with vector_of(ctx, sample(dtype, length)) as vector:
             ctx.check(lib.gpuvec_vector_save_mat(vector, b"a.mat", name.encode()))
         same(read_mat(name, dtype), sample(dtype, (length, 1)))
@@ -181,7 +185,7 @@ def scipy_loads_our_vectors(ctx: Context) -> None:
 
 def scipy_loads_our_matrices(ctx: Context) -> None:
     shapes = (3, 5, 0), (3, 5, 2), (1, 4, 3), (4, 1, 3), (0, 4, 1)
-    cases = [*itertools.product(TYPES, shapes), (TYPES[-1], (701, 900, 4))]
+    cases = [*itertools.product(MAT_TYPES, shapes), (MAT_TYPES[-1], (701, 900, 4))]
     for (dtype, (lines, width, padding)), column_major in itertools.product(cases, (0, 1)):
         padded = sample(dtype, (lines, width + padding))
         want = padded[:, :width].T if column_major else padded[:, :width]
@@ -201,7 +205,7 @@ def formulas_run_in_place_on_numpy_arrays() -> None:
         assert not y[::3].any() and not y[2::3].any()
     refuses("stride", cpu.eval, "x = 1", x=np.zeros((2, 3)).T)
     refuses("stride", cpu.eval, "x = 1", x=np.zeros(3)[::-1])
-    refuses("type code", cpu.eval, "x = 1", x=np.zeros(3, np.float16))
+    refuses("type code", cpu.eval, "x = 1", x=np.zeros(3, np.complex64))
 
 
 def numpy_scalars_are_numbers() -> None:
@@ -279,6 +283,32 @@ def pytorch_and_we_wait_for_each_other() -> None:
         lib.gpuvec_vector_free(vector)
 
 
+def halves_are_those_of_pytorch(ctx: Context, torch: Any, device: str) -> None:
+    """Every f32 whose low 12 bits are at or beside 0, which includes every tie."""
+    high = torch.arange(-2**19, 2**19, dtype=torch.int32, device=device) * 4096
+    x = torch.cat([high, high + 1, high + 4095]).view(torch.float32)
+    for dtype in (torch.bfloat16, torch.float16):
+        want = x.to(dtype)
+        got, wide, triad = torch.empty_like(want), torch.empty_like(x), torch.empty_like(want)
+        ctx.eval("got = x; wide = want; triad = want + 0.75 * want[::-1]",
+                 x=x, got=got, want=want, wide=wide, triad=triad)
+        vector = ctx.borrow(got)
+        lent = torch.from_dlpack(Lent(ctx, vector, got.__dlpack_device__()))
+        lib.gpuvec_vector_free(vector)
+        for ours, theirs in ((lent, want), (wide, want.float()),
+                             (triad, (want.float() + 0.75 * want.float().flip(0)).to(dtype))):
+            torch.testing.assert_close(ours, theirs, rtol=0, atol=0, equal_nan=True)
+
+
+def pytorch_agrees_on_the_cpu() -> None:
+    halves_are_those_of_pytorch(cpu, module("torch"), "cpu")
+
+
+def pytorch_agrees_on_the_gpu() -> None:
+    torch = cuda_torch()
+    halves_are_those_of_pytorch(gpu(), torch, "cuda")
+
+
 def report(number: int, title: str, run: Callable[[], None]) -> bool:
     title = title.replace("_", " ")
     try:
@@ -307,7 +337,8 @@ def main() -> int:
         formulas_run_in_place_on_numpy_arrays, numpy_scalars_are_numbers,
         a_borrowed_array_lives_as_long_as_its_vector,
         numpy_takes_our_vectors, read_only_goes_both_ways, the_example_runs_on_numpy,
-        the_example_runs_on_pytorch, pytorch_and_we_wait_for_each_other)]
+        the_example_runs_on_pytorch, pytorch_and_we_wait_for_each_other,
+        pytorch_agrees_on_the_cpu, pytorch_agrees_on_the_gpu)]
     results = [report(number, *case) for number, case in enumerate(cases, 1)]
     print(f"1..{len(cases)}")
     return not all(results)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Fuzzes the formula compiler, which must refuse and compute what the naive evaluator does. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +21,18 @@ static const char operands[] =
     "k: number i32 2; m: number i64 -3; n: number u64 6; a: number f64 0.5;"
     "r: result f64 1.25; l: result i32 3; z: lazy x * a + y; f: lazy concat(A[i][1:], sum(t))";
 
+/* The naive evaluator has neither 16-bit floats nor complex numbers. */
+static bool is_beyond_the_model(const char *text)
+{
+    static const char *const names[] = {"f16"};
+
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
+        for (const char *at = text; (at = strstr(at, names[i])); at++)
+            if (!isalnum((unsigned char)at[strlen(names[i])]))
+                return true;
+    return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -34,6 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     free(scene->text);
     scene->text = strndup((const char *)data, size);
+    if (is_beyond_the_model(scene->text))
+        return 0;
 
     const judgement found = judge_scenario(scene, ctx, ctx, BUDGET);
 

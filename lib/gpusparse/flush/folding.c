@@ -31,12 +31,21 @@ void gsp_lay_out_folds(gsp_arena *arena, const gsp_schema *schema, gsp_folding *
         gsp_take(arena, folding->runs.items / (GSP_CHUNK - 1) * width * sizeof *folding->tree);
 }
 
+/* A value that is only picked keeps its bits, which a trip through f64 might not. */
+static gpuvec_type type_to_fold(const gsp_column *column)
+{
+    if (column->reducer != GSP_FIRST && column->reducer != GSP_LAST)
+        return column->type;
+    if (gvec_type_is_half(column->type))
+        return GPUVEC_U16;
+    return column->type == GPUVEC_F32 ? GPUVEC_U32 : column->type;
+}
+
 gsp_fold_step gsp_fold_step_of(const gsp_store *store, const gsp_folding *folding, size_t c)
 {
     const gsp_column *column = &store->schema.columns[c];
     const gsp_input *input = &folding->inputs[c];
     const gsp_queue *queue = folding->queue;
-    const bool picks = column->reducer == GSP_FIRST || column->reducer == GSP_LAST;
 
     return (gsp_fold_step){
         .runs = folding->runs,
@@ -53,8 +62,7 @@ gsp_fold_step gsp_fold_step_of(const gsp_store *store, const gsp_folding *foldin
         .background = column->background,
         .width = column->width,
         .size = column->size,
-        /* A value that is only picked keeps its bits, which a trip through f64 might not. */
-        .type = picks && column->type == GPUVEC_F32 ? GPUVEC_U32 : column->type,
+        .type = type_to_fold(column),
         .reducer = column->reducer,
     };
 }

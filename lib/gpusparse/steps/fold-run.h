@@ -74,7 +74,7 @@ GVEC_INLINE gsp_partial gsp_partial_of(const gsp_fold_step *step, uint64_t item,
         partial.opens_blank = !partial.has_value;
     }
     if (partial.has_value)
-        partial.value = gvec_to_accumulator(
+        partial.value = gvec_any_to_accumulator(
             step->type, gsp_get(step->values, step->size, item * step->width + element));
     return partial;
 }
@@ -166,10 +166,10 @@ GVEC_INLINE uint64_t gsp_fold_places(const gsp_fold_step *step, gsp_partial tota
     if (total.opens_blank)
         total.value =
             gsp_reduce(step->reducer, step->type,
-                       gvec_to_accumulator(
+                       gvec_any_to_accumulator(
                            step->type, gsp_background_at(step->background, step->size, element)),
                        total.value);
-    return gvec_from_accumulator(step->type, total.value);
+    return gvec_any_from_accumulator(step->type, total.value);
 }
 
 /* The same for a reducer that takes no input. */
@@ -184,7 +184,7 @@ GVEC_INLINE uint64_t gsp_describe_places(const gsp_fold_step *step, gsp_partial 
         value = gvec_word_f64((double)value);
     if (stored.has_value && step->reducer == GSP_COUNT)
         value = gsp_reduce(GSP_SUM, step->type, stored.value, value);
-    return gvec_from_accumulator(step->type, value);
+    return gvec_any_from_accumulator(step->type, value);
 }
 
 /* Where a run's last inserts begin, and whether this element has a stored value before them. */
@@ -208,7 +208,7 @@ GVEC_INLINE void gsp_fold_at(const gsp_fold_step *step, uint64_t i)
     uint32_t first;
     const bool continues = gsp_continues(step, run, element, &first);
     const uint64_t stored = continues ? gsp_get(step->stored, step->size, at) : 0;
-    const gsp_partial start = {gvec_to_accumulator(step->type, stored), continues, false};
+    const gsp_partial start = {gvec_any_to_accumulator(step->type, stored), continues, false};
     uint64_t result;
 
     if (!gsp_survives(target))

@@ -20,7 +20,7 @@ typedef struct gsp_winner {
 GVEC_INLINE uint64_t gsp_score(const gsp_fold_step *leader, uint64_t bits)
 {
     const uint64_t sign = UINT64_C(1) << 63;
-    uint64_t rank = gvec_to_accumulator(leader->type, bits);
+    uint64_t rank = gvec_any_to_accumulator(leader->type, bits);
 
     if (gvec_type_is_float(leader->type)) {
         const double value = gvec_as_f64(rank);

@@ -10,6 +10,7 @@
 #include "associative.h"
 
 #include "gpuvec/program/reducers.h"
+#include "gpuvec/runtime/types.h"
 
 #include <stdio.h>
 
@@ -188,7 +189,7 @@ gpuvec_status gvec_check_associative(gpuvec_context *ctx, const char *op, gpuvec
     gpuvec_status status = open_cpu(&cpu);
 
     if (status == GPUVEC_OK)
-        status = run_trial(cpu, &t, type);
+        status = run_trial(cpu, &t, gvec_computed_type(type));
     if (status == GPUVEC_ERROR_FORMULA || status == GPUVEC_ERROR_LIMIT)
         status = GPUVEC_OK;
     else if (status != GPUVEC_OK)

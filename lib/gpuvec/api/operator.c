@@ -6,6 +6,7 @@
 
 #include "gpuvec/graph/walk.h"
 #include "gpuvec/lower/expression.h"
+#include "gpuvec/lower/half.h"
 #include "gpuvec/lower/promote.h"
 #include "gpuvec/plan/cache.h"
 #include "gpuvec/syntax/advice.h"
@@ -88,6 +89,7 @@ gvec_value gvec_accumulated(gvec_lowering *lowering, const gvec_combining *parse
 {
     if (parsed->wide)
         values = gvec_widen_value(lowering, values);
+    values = gvec_unpacked(lowering, values);
     values.weak = false;
     return values;
 }

@@ -85,6 +85,11 @@ void gvec_write_prelude(FILE *out, const gvec_pass *pass, const char *const *fra
     for (uint32_t opcode = 0; opcode < GVEC_OPCODE_COUNT; opcode++)
         if (used.opcode[opcode] && gvec_is_random(opcode))
             gvec_write_header(out, &written, "compiled/draws.cuh");
+#define OR_USED(name, k, ...) || used.opcode[GVEC_##name##_##k]
+    if (false GVEC_HALF_OPERATIONS(OR_USED)) {
+        gvec_write_header(out, &written, "halves");
+        gvec_write_header(out, &written, "program/half.h");
+    }
 
     fputs("namespace gvec {\n", out);
     for (uint32_t opcode = 0; opcode < GVEC_OPCODE_COUNT; opcode++)

@@ -177,8 +177,12 @@ static gvec_value bits(gvec_lowering *lowering, gvec_value value)
         gvec_mistake(lowering->compilation, GPUVEC_ERROR_FORMULA,
                      "bits needs a float, not %s; a cast such as u32(x) gives an integer's",
                      gpuvec_type_name(value.type));
-    value.node = gvec_unary(lowering->graph, GVEC_OP_BITS, value.node);
-    value.type = gvec_kind_type(value.node->is.kind);
+    if (gvec_type_is_half(value.type)) {
+        value.type = GPUVEC_U16;
+    } else {
+        value.node = gvec_unary(lowering->graph, GVEC_OP_BITS, value.node);
+        value.type = gvec_kind_type(value.node->is.kind);
+    }
     value.weak = false;
     return value;
 }

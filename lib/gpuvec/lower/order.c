@@ -9,6 +9,7 @@
 #include "gpuvec/graph/access.h"
 #include "gpuvec/graph/remap.h"
 #include "gpuvec/program/order.h"
+#include "half.h"
 #include "known.h"
 #include "promote.h"
 #include "reuse.h"
@@ -75,7 +76,7 @@ static bool descends(gvec_lowering *lowering, const gvec_term *term, const gvec_
 static gvec_value sort(gvec_lowering *lowering, const gvec_term *term, const gvec_value *operands)
 {
     const bool gives_positions = term->function->detail;
-    gvec_value value = operands[0];
+    gvec_value value = gvec_unpacked(lowering, operands[0]);
     char what[32];
 
     snprintf(what, sizeof what, "what %s sorts", term->function->name);
@@ -100,13 +101,23 @@ static gvec_value sort(gvec_lowering *lowering, const gvec_term *term, const gve
                            type);
     else if (gives_positions)
         value.node = gvec_position(lowering->graph, value.shape, GVEC_LAST_AXIS);
-    return gives_positions ? gvec_strong(value.node, type, value.shape) : value;
+    if (gives_positions)
+        return gvec_strong(value.node, type, value.shape);
+    return gvec_after_work(lowering, value, operands[0].type);
 }
 
 gvec_value gvec_shorten_sort(gvec_lowering *lowering, gvec_value value)
 {
     gvec_key load = value.node->is;
 
+    /* A 16-bit float is sorted as f32, and packed again. */
+    if (gvec_type_is_half(value.type) &&
+        (load.opcode == GVEC_PACK_F16_f32 || load.opcode == GVEC_PACK_BF16_f32)) {
+        const gvec_value wide = gvec_strong(load.operands[0], GPUVEC_F32, value.shape);
+
+        return gvec_with_node(value,
+                              gvec_packed(lowering, gvec_shorten_sort(lowering, wide), value.type));
+    }
     if (!gvec_is_straight(value.node) || !load.operands[1] ||
         load.operands[1]->is.form != GVEC_NODE_SORT || gvec_is_empty(value.shape))
         return value;
@@ -150,7 +161,7 @@ static gvec_value search(gvec_lowering *lowering, const gvec_value *operands)
 
     /* The step converts each element as it reads it, which a cast's copy would only repeat. */
     gvec_node *count =
-        length ? gvec_search_in(lowering, operands[0], sides[1].node)
+        length ? gvec_search_in(lowering, gvec_unpacked(lowering, operands[0]), sides[1].node)
                : gvec_select(graph, gvec_off_host(graph, gvec_truth(lowering, sides[1]).node),
                              gvec_integer(graph, GVEC_KIND_i64, 0),
                              gvec_integer(graph, GVEC_KIND_i64, 0));

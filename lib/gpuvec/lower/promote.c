@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "gpuvec/syntax/diagnose.h"
+#include "half.h"
 
 static gvec_node *to_narrow(gvec_lowering *lowering, gvec_value value, gpuvec_type type)
 {
@@ -30,14 +31,19 @@ static gvec_node *to_narrow(gvec_lowering *lowering, gvec_value value, gpuvec_ty
 
 gvec_value gvec_convert(gvec_lowering *lowering, gvec_value value, gpuvec_type type)
 {
-    if (type == GPUVEC_BOOL && value.type != type)
+    value.weak = false;
+    if (value.type == type)
+        return value;
+    value = gvec_unpacked(lowering, value);
+    if (type == GPUVEC_BOOL)
         value.node = gvec_with_integer(lowering->graph, GVEC_OP_UNEQUAL, value.node, 0);
+    else if (gvec_type_is_half(type))
+        value.node = gvec_packed(lowering, value, type);
     else if (gvec_storage_size(type) < 4)
         value.node = to_narrow(lowering, value, type);
     else
         value.node = gvec_cast(lowering->graph, value.node, gvec_storage_kind(type));
     value.type = type;
-    value.weak = false;
     return value;
 }
 
@@ -107,6 +113,7 @@ gpuvec_type gvec_common_type(const gvec_value *values, size_t count)
 
     for (size_t i = 0; i < count; i++) {
         const gvec_value *value = &values[i];
+        const gpuvec_type type = gvec_computed_type(value->type);
 
         strong |= !value->weak;
         weak_float |= value->weak && value->type == GPUVEC_F64;
@@ -114,7 +121,7 @@ gpuvec_type gvec_common_type(const gvec_value *values, size_t count)
             value->weak && value->type == GPUVEC_U64 && !(value->node->flags & GVEC_ON_HOST);
         for (size_t higher = rung + 1; !value->weak && higher < sizeof ladder / sizeof ladder[0];
              higher++)
-            if (ladder[higher] == value->type)
+            if (ladder[higher] == type)
                 rung = higher;
     }
     if (weak_float && !gvec_type_is_float(ladder[rung]))
@@ -152,7 +159,7 @@ gpuvec_type gvec_working_type(const gvec_value *values, size_t count, gpuvec_typ
     gpuvec_type working = type;
 
     if (!gvec_type_is_integer(type) || gvec_storage_size(type) == 8)
-        return type;
+        return gvec_computed_type(type);
     for (size_t i = 0; i < count; i++)
         if (is_unchecked_integer(values[i]) && working != GPUVEC_I64)
             working = gvec_type_is_signed(type) ? GPUVEC_I64 : values[i].type;

@@ -17,7 +17,8 @@ gpuvec_type gvec_common_type(const gvec_value *values, size_t count);
 /* The same, except that values of one type keep it, however narrow. */
 gpuvec_type gvec_kept_type(const gvec_value *values, size_t count);
 /* The type in which to compare or divide for a result of that type. It is wider beside a weak
- * integer that the host does not know, such as a sum, since nothing can check that it fits. */
+ * integer that the host does not know, such as a sum, since nothing can check that it fits. For a
+ * 16-bit float it is f32. */
 gpuvec_type gvec_working_type(const gvec_value *values, size_t count, gpuvec_type type);
 /* Coerces all the values to the type, and leaves them weak if they all were. */
 void gvec_coerce_all(gvec_lowering *lowering, gvec_value *values, size_t count, gpuvec_type type);

@@ -5,6 +5,7 @@
 #include "broadcast.h"
 #include "elementwise.h"
 #include "gpuvec/graph/remap.h"
+#include "half.h"
 #include "known.h"
 #include "promote.h"
 #include "structure.h"
@@ -284,7 +285,7 @@ gvec_value gvec_lower_reduction(gvec_lowering *lowering, const gvec_term *term,
     const gvec_function *function = term->function;
     const gvec_value value = function->id == GVEC_FN_DOT
                                  ? products(lowering, operands[0], operands[term->positional - 1])
-                                 : operands[0];
+                                 : gvec_unpacked(lowering, operands[0]);
     const int32_t axis = axis_to_reduce(lowering, term, operands, value.shape);
 
     switch (function->id) {

@@ -9,11 +9,11 @@
 #include "expression.h"
 #include "gpuvec/graph/guard.h"
 #include "gpuvec/schedule/store.h"
-#include "gpuvec/syntax/lexer.h"
 #include "mask.h"
 #include "promote.h"
 #include "repeat.h"
 #include "result.h"
+#include "scatter.h"
 #include "structure.h"
 #include "target.h"
 #include "temporary.h"
@@ -86,41 +86,6 @@ void gvec_deliver(gvec_lowering *lowering, uint32_t input, gvec_value value)
                value.node);
 }
 
-/* start is what an update starts from, if that is no longer what the place holds. */
-static void scatter(gvec_lowering *lowering, gvec_operator update, gvec_value place,
-                    gvec_value value, gvec_node *start)
-{
-    if (!update) {
-        gvec_scatter(lowering->scheduler, place.node, place.shape, GVEC_STORE,
-                     gvec_coerce(lowering, value, place.type).node, NULL);
-        return;
-    }
-    if (update == GVEC_MODULO || update == GVEC_LEFT || update == GVEC_RIGHT)
-        gvec_mistake(lowering->compilation, GPUVEC_ERROR_FORMULA,
-                     "a scatter cannot update with '%s='", gvec_operator_text(update));
-
-    /* This refuses what the same update of a whole vector would, and gives the type to work in. */
-    gpuvec_type type = gvec_arithmetic(lowering, update, place, value).type;
-    gvec_operation operation = gvec_operation_of(update);
-    /* The low bits of any other result depend only on the operands' low bits. */
-    const bool needs_all_bits = update == GVEC_OVER || update >= GVEC_LEAST;
-
-    if (needs_all_bits)
-        type = gvec_working_type(&value, 1, type);
-
-    gvec_node *operand = gvec_coerce(lowering, value, type).node;
-
-    /* Both rewrites are exact, and let the hardware's atomic add do the work. */
-    if (operation == GVEC_OP_SUBTRACT) {
-        operation = GVEC_OP_ADD;
-        operand = gvec_unary(lowering->graph, GVEC_OP_NEGATE, operand);
-    }
-    if (!needs_all_bits && !gvec_type_is_float(type) && place.type != GPUVEC_BOOL)
-        operand = gvec_cast(lowering->graph, operand, place.node->is.kind);
-    gvec_scatter(lowering->scheduler, place.node, place.shape,
-                 gvec_opcode_of(operation, operand->is.kind), operand, start);
-}
-
 static gvec_value lower_selected(gvec_lowering *lowering, const gvec_statement *statement,
                                  const gvec_term *term)
 {
@@ -159,8 +124,7 @@ static void store(gvec_lowering *lowering, const gvec_statement *statement,
     if (target->region && gvec_is_gather(place.node) && place.node->flags & GVEC_HAS_BOUND) {
         if (gvec_looks_for_traps(lowering) && place.node->is.operands[0]->flags & GVEC_VARIES)
             gvec_check_scatter(lowering, statement);
-        scatter(lowering, statement->update, place, both->value,
-                both->old.node == place.node ? NULL : both->old.node);
+        gvec_lower_scatter(lowering, statement->update, place, both->value, both->old);
         return;
     }
 

@@ -30,12 +30,8 @@ static void set_number(gvec_input *input, gvec_word bits)
 
 static gvec_word read_result(const gvec_input *input)
 {
-    const gvec_word word = gvec_read_element((uintptr_t)input->result, input->type);
-
-    if (input->type == GPUVEC_F32)
-        return gvec_word_f64(gvec_as_f32(word));
-    return gvec_storage_kind(input->type) == GVEC_KIND_i32 ? gvec_word_i64(gvec_as_i32(word))
-                                                           : word;
+    return gvec_any_to_accumulator(
+        input->type, gvec_read_bits((uintptr_t)input->result, gvec_storage_size(input->type)));
 }
 
 static gpuvec_status bind_number(gpuvec_context *ctx, gvec_input *input, const gpuvec_arg *arg,

@@ -14,7 +14,8 @@
 #define GVEC_PROGRAM_OPERATIONS_H
 
 #ifndef __CUDACC_RTC__
-#include "random.h" /* not embedded: generated code gets it only where it is used */
+#include "half.h"   /* not embedded: generated code gets these only where they are used */
+#include "random.h" /* not embedded */
 #include "scalar.h"
 #endif
 
@@ -105,6 +106,13 @@
     X(name, u64, spelling, 2, result, HEAVY, function(gvec_random_##bits(a, b, stream)))
 #define GVEC_RANDOM_OPERATIONS(X) GVEC_RANDOM_FUNCTIONS(GVEC_RANDOM_ROW, X)
 
+#define GVEC_HALF_OPERATIONS(X) \
+    X(PACK_F16,      f32, "",       1, i32, LIGHT, gvec_pack_f16(a)) \
+    X(PACK_BF16,     f32, "",       1, i32, LIGHT, gvec_pack_bf16(a)) \
+    X(UNPACK_F16,    i32, "",       1, f32, LIGHT, gvec_unpack_f16((uint32_t)a)) \
+    X(UNPACK_BF16,   i32, "",       1, f32, LIGHT, gvec_unpack_bf16((uint32_t)a)) \
+    X(ROUND_TO_ODD,  f64, "",       1, f32, LIGHT, gvec_round_to_odd(a))
+
 #define GVEC_OPERATIONS(X) \
     GVEC_NUMBER_OPERATIONS(X, i32) GVEC_INTEGER_OPERATIONS(X, i32) \
     GVEC_NUMBER_OPERATIONS(X, u32) GVEC_INTEGER_OPERATIONS(X, u32) \
@@ -112,7 +120,7 @@
     GVEC_NUMBER_OPERATIONS(X, u64) GVEC_INTEGER_OPERATIONS(X, u64) \
     GVEC_NUMBER_OPERATIONS(X, f32) GVEC_FLOAT_OPERATIONS(X, f32, f, u32) \
     GVEC_NUMBER_OPERATIONS(X, f64) GVEC_FLOAT_OPERATIONS(X, f64, , u64) \
-    GVEC_RANDOM_OPERATIONS(X)
+    GVEC_RANDOM_OPERATIONS(X) GVEC_HALF_OPERATIONS(X)
 
 #define GVEC_NAME_OPERATION(name, ...) GVEC_OP_##name,
 typedef enum gvec_operation {
@@ -120,6 +128,7 @@ typedef enum gvec_operation {
     GVEC_INTEGER_OPERATIONS(GVEC_NAME_OPERATION, i32)
     GVEC_FLOAT_OPERATIONS(GVEC_NAME_OPERATION, f32, f, u32)
     GVEC_RANDOM_OPERATIONS(GVEC_NAME_OPERATION)
+    GVEC_HALF_OPERATIONS(GVEC_NAME_OPERATION)
     GVEC_OPERATION_COUNT
 } gvec_operation;
 
@@ -150,7 +159,7 @@ typedef enum gvec_cost {
 #endif
 
 /* Generated code defines only the rows that it uses, which is quicker to compile. */
-#ifndef __CUDACC_RTC__
+#ifndef __CUDACC_RTC__ /* not embedded */
 #define GVEC_DEFINE_OPERATION(name, k, spelling, operands, result, cost, value)                    \
     GVEC_INLINE gvec_##result gvec_do_##name##_##k(gvec_##k a, gvec_##k b, gvec_##k c)             \
     {                                                                                              \

@@ -4,11 +4,12 @@
 #define GVEC_PROGRAM_TYPES_H
 
 #ifndef __CUDACC_RTC__
+#include "half.h" /* not embedded: generated code gets it only where it is used */
 #include "scalar.h"
 #endif
 
 /* X(name, name in formulas, bytes, the kind that holds it in a word, family), in the order of
- * gpuvec_type, which generated code cannot include. */
+ * gpuvec_type, which generated code cannot include. A word holds a 16-bit float's bits. */
 /* clang-format off */
 #define GVEC_TYPES(X) \
     X(BOOL, "bool", 1, i32, TRUTH) \
@@ -21,7 +22,9 @@
     X(U32,  "u32",  4, u32, UNSIGNED) \
     X(U64,  "u64",  8, u64, UNSIGNED) \
     X(F32,  "f32",  4, f32, FLOAT) \
-    X(F64,  "f64",  8, f64, FLOAT)
+    X(F64,  "f64",  8, f64, FLOAT) \
+    X(F16,  "f16",  2, i32, FLOAT) \
+    X(BF16, "bf16", 2, i32, FLOAT)
 
 #define GVEC_NAME_TYPE(name, ...) GVEC_STORED_##name,
 typedef enum gvec_storage {
@@ -99,7 +102,12 @@ GVEC_INLINE gvec_word gvec_widen(uint32_t type, gvec_word bits)
     return type == GVEC_STORED_I16 ? gvec_word_i32((int16_t)bits) : bits;
 }
 
-#ifndef __CUDACC_RTC__
+#ifndef __CUDACC_RTC__ /* not embedded */
+GVEC_INLINE bool gvec_type_is_half(uint32_t type)
+{
+    return type == GVEC_STORED_F16 || type == GVEC_STORED_BF16;
+}
+
 /* The type that holds every value of the kind, and no others. */
 GVEC_INLINE gvec_storage gvec_type_of_kind(gvec_kind kind)
 {
@@ -118,7 +126,7 @@ GVEC_INLINE gvec_kind gvec_accumulator_kind(uint32_t type)
     return type == GVEC_STORED_U64 ? GVEC_KIND_u64 : GVEC_KIND_i64;
 }
 
-/* An element's bits, padded with zeros, as a word of that kind. */
+/* An element's bits, padded with zeros, as a word of that kind. Not for a 16-bit float. */
 GVEC_INLINE gvec_word gvec_to_accumulator(uint32_t type, gvec_word bits)
 {
     const gvec_word sign = (gvec_word)gvec_type_is_signed(type)
@@ -135,6 +143,25 @@ GVEC_INLINE gvec_word gvec_from_accumulator(uint32_t type, gvec_word accumulator
     if (type == GVEC_STORED_F32)
         return gvec_word_f32((gvec_f32)gvec_as_f64(accumulator));
     return type == GVEC_STORED_BOOL ? accumulator != 0 : accumulator;
+}
+
+/* The same two, for code that may meet a 16-bit float. */
+GVEC_INLINE gvec_word gvec_any_to_accumulator(uint32_t type, gvec_word bits)
+{
+    if (!gvec_type_is_half(type))
+        return gvec_to_accumulator(type, bits);
+    return gvec_word_f64(type == GVEC_STORED_F16 ? gvec_unpack_f16((uint32_t)bits)
+                                                 : gvec_unpack_bf16((uint32_t)bits));
+}
+
+GVEC_INLINE gvec_word gvec_any_from_accumulator(uint32_t type, gvec_word accumulator)
+{
+    if (!gvec_type_is_half(type))
+        return gvec_from_accumulator(type, accumulator);
+
+    const float value = gvec_round_to_odd(gvec_as_f64(accumulator));
+
+    return type == GVEC_STORED_F16 ? gvec_pack_f16(value) : gvec_pack_bf16(value);
 }
 #endif
 

@@ -17,6 +17,11 @@ static inline gpuvec_type gvec_accumulator_type(gpuvec_type type)
     return gvec_kind_type(gvec_accumulator_kind(type));
 }
 
+static inline gpuvec_type gvec_computed_type(gpuvec_type type)
+{
+    return gvec_type_is_half(type) ? GPUVEC_F32 : type;
+}
+
 gpuvec_status gvec_check_type(gpuvec_context *ctx, gpuvec_type type, const char *name);
 
 #endif

@@ -146,3 +146,17 @@ gvec_node *gvec_store_to_scratch(gvec_scheduler *scheduler, gvec_node *value, gp
     gvec_store(scheduler, place, shape, value);
     return place;
 }
+
+gvec_node *gvec_shadow_of(gvec_scheduler *scheduler, const gvec_node *gather, gpuvec_type type)
+{
+    gvec_key key = gather->is;
+    const int64_t size = gvec_storage_size(key.type);
+
+    key.region = gvec_new_variable(scheduler, "scratch", type,
+                                   GVEC_VECTOR(gvec_divide_up(key.region->bytes, size)));
+    key.type = type;
+    key.kind = gvec_storage_kind(type);
+    key.access.offset = (key.access.offset & -size) / size * gvec_storage_size(type);
+    key.access.version = 0;
+    return gvec_intern(scheduler->graph, &key);
+}

@@ -11,6 +11,8 @@ void gvec_scatter(gvec_scheduler *scheduler, gvec_node *place, gvec_shape shape,
                   gvec_node *value, gvec_node *start);
 gvec_node *gvec_store_to_scratch(gvec_scheduler *scheduler, gvec_node *value, gpuvec_type type,
                                  gvec_shape shape);
+/* The same gather, in new scratch that has an element of that type for each of its region's. */
+gvec_node *gvec_shadow_of(gvec_scheduler *scheduler, const gvec_node *gather, gpuvec_type type);
 bool gvec_reads_region(gvec_scheduler *scheduler, gvec_node *node, const gvec_region *region);
 /* Whether it reads the place's region other than at that place. */
 bool gvec_reads_elsewhere(gvec_scheduler *scheduler, gvec_node *node, const gvec_node *place);

@@ -73,11 +73,15 @@ static void list_arrays(gpusparse_map *map, gsp_saved_array *arrays)
         "", GSP_KEYS_ARRAY, schema->key_type, 1, {entries, 1}, from_entries, map, NULL};
 }
 
-static gpuvec_status check_texts(const gsp_schema *schema)
+static gpuvec_status check_columns(const gsp_schema *schema)
 {
     for (size_t c = 0; c < schema->column_count; c++) {
         const gsp_column *column = &schema->columns[c];
 
+        if (column->type == GPUVEC_BF16)
+            return gpuvec_private_fail(schema->ctx, GPUVEC_ERROR_FORMAT,
+                                       "column '%.80s' is bf16, which NumPy's files lack",
+                                       column->name);
         if (gsp_max(strlen(column->name), strlen(gsp_reducer_text(column))) > GSP_LONGEST_TEXT)
             return gpuvec_private_fail(schema->ctx, GPUVEC_ERROR_LIMIT,
                                        "column '%.80s' has a name or a reducer of more than %d "
@@ -93,7 +97,7 @@ gpuvec_status gpusparse_map_save(gpusparse_map *map, const char *path)
     void *arrays = NULL;
 
     if (status == GPUVEC_OK)
-        status = check_texts(&map->store.schema);
+        status = check_columns(&map->store.schema);
     if (status != GPUVEC_OK)
         return status;
 

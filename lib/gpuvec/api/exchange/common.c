@@ -31,7 +31,7 @@ char gvec_exchange_kind(gpuvec_type type)
                                  [GVEC_FAMILY_UNSIGNED] = 'u',
                                  [GVEC_FAMILY_FLOAT] = 'f'};
 
-    return kinds[gvec_type_family(type)];
+    return type == GPUVEC_BF16 ? GVEC_EXCHANGE_BFLOAT : kinds[gvec_type_family(type)];
 }
 
 bool gvec_exchange_type(char kind, size_t bytes, gpuvec_type *type)

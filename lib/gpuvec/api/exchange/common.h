@@ -18,7 +18,8 @@ gpuvec_status gvec_exchange_enter(const gpuvec_vector *vector, gpuvec_context **
 /* Starts a call that makes *vector, and sets that to NULL. */
 gpuvec_status gvec_exchange_enter_new(gpuvec_context *ctx, gpuvec_vector **vector);
 
-/* A kind is NumPy's letter: b, i, u or f. */
+/* A kind is NumPy's letter, or this for bf16, which NumPy lacks. No header can spell it. */
+#define GVEC_EXCHANGE_BFLOAT ((char)1)
 char gvec_exchange_kind(gpuvec_type type);
 bool gvec_exchange_type(char kind, size_t bytes, gpuvec_type *type);
 

@@ -37,7 +37,11 @@ typedef struct layout {
 static const struct {
     char kind;
     uint8_t code;
-} codes[] = {{'i', GVEC_DL_INT}, {'u', GVEC_DL_UINT}, {'f', GVEC_DL_FLOAT}, {'b', GVEC_DL_BOOL}};
+} codes[] = {{'i', GVEC_DL_INT},
+             {'u', GVEC_DL_UINT},
+             {'f', GVEC_DL_FLOAT},
+             {'b', GVEC_DL_BOOL},
+             {GVEC_EXCHANGE_BFLOAT, GVEC_DL_BFLOAT}};
 
 static bool on_gpu(const gpuvec_context *ctx)
 {
@@ -206,7 +210,7 @@ static gpuvec_status find_type(gpuvec_context *ctx, const gvec_dl_tensor *tensor
             return GPUVEC_OK;
     return gpuvec_private_fail(ctx, GPUVEC_ERROR_FORMAT,
                                "tensor has type code %d with %d bits and %d lanes; vectors hold "
-                               "bool, integers of 8 to 64 bits, f32 or f64",
+                               "bool, integers of 8 to 64 bits, floats of 16 to 64 bits or bf16",
                                tensor->code, tensor->bits, tensor->lanes);
 }
 

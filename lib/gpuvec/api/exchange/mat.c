@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common.h"
+#include "gpuvec/program/types.h"
 #include "save.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -211,6 +212,10 @@ gpuvec_status gpuvec_vector_save_mat_matrix(const gpuvec_vector *vector, const c
 
     if (status)
         return status;
+    if (gvec_type_is_half(gpuvec_vector_type(vector)))
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_FORMAT,
+                                   "vector is %s, which .mat lacks; save f32(x), which is exact",
+                                   gpuvec_type_name(gpuvec_vector_type(vector)));
     if (!by_rows && order != GPUVEC_COLUMN_MAJOR)
         return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT, "order is %d, which is no order",
                                    (int)order);

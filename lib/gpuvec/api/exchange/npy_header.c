@@ -9,7 +9,7 @@
 
 #include "common.h"
 
-#define TYPES "vectors hold bool, integers of 8 to 64 bits, float32 or float64"
+#define TYPES "vectors hold bool, integers of 8 to 64 bits or floats of 16 to 64 bits"
 
 enum {
     WORD_BYTES = 32

@@ -43,6 +43,9 @@ gpuvec_status gpuvec_vector_save_npy(const gpuvec_vector *vector, const char *pa
 
     if (status)
         return status;
+    if (gpuvec_vector_type(vector) == GPUVEC_BF16)
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_FORMAT,
+                                   "vector is bf16, which .npy lacks; save f32(x), which is exact");
 
     const size_t length = gpuvec_vector_length(vector);
     char header[GVEC_NPY_WRITTEN_BYTES];
