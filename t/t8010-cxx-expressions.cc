@@ -167,6 +167,20 @@ void host_values(const context &ctx)
     CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "no vector", gpuvec::iota(3).sum());
 }
 
+void numbers_beside_one_element(const context &ctx)
+{
+    const gpuvec::vector<float> f(ctx, {1, 2});
+
+    CHECK_HOLDS(where(f > 1, f[0], 1e40), 1e40, 1);
+    CHECK_HOLDS(concat(f[0], 1e40), 1, 1e40);
+    CHECK_REAL(fma(f[1], 1e40, 0), 2e40);
+    CHECK_REAL(fma(f[0], f[1], 1e40), 1e40);
+    CHECK_REAL(clamp(f[0], 1e40, 1e41), 1e40);
+    CHECK_REAL(dot(f[1], 1e40), 2e40);
+    static_assert(std::is_same_v<decltype(fma(f[0], f, 1e40))::value_type, float>);
+    static_assert(std::is_same_v<decltype(where(f[0], f, 1e40))::value_type, float>);
+}
+
 void statements(const context &ctx)
 {
     gpuvec::vector<int> k(ctx, {12, 7, -3, 20});
@@ -286,6 +300,7 @@ int main()
         {"so do slices, gathers and arrays", in_cxx<arrays>, TAP_BACKENDS},
         {"so do reductions", in_cxx<reductions>, TAP_BACKENDS},
         {"scalars come to the host", in_cxx<host_values>, TAP_BACKENDS},
+        {"a number keeps its type beside one element", in_cxx<numbers_beside_one_element>, TAP_CPU},
         {"compound, masked and in-place statements store", in_cxx<statements>, TAP_BACKENDS},
         {"pitched rows are filled, summed and copied", in_cxx<pitched_rows>, TAP_EVERYWHERE},
         {"every pair of types gives the library's type", type_rules, TAP_CPU},

@@ -192,9 +192,10 @@ auto concat(A &&a, B &&b, More &&...more)
 {
     using detail::facts;
     static_assert(facts<A>::rank <= 1 && facts<B>::rank <= 1, "concat takes no array: use flat");
-    constexpr detail::typing result = detail::chosen(facts<A>::types, facts<B>::types);
+    constexpr detail::typing result = detail::met<detail::chosen, A, B>();
     auto pair = detail::make<result.type, 1, detail::role_of(result)>(
-        {"concat($, $)", detail::shapes::concat}, std::forward<A>(a), std::forward<B>(b));
+        {"concat($, $)", detail::shapes::concat}, detail::among<A, B>(std::forward<A>(a)),
+        detail::among<A, B>(std::forward<B>(b)));
 
     if constexpr (sizeof...(More) == 0)
         return pair;

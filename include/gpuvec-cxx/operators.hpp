@@ -52,13 +52,13 @@ constexpr const char *type_casts[] = {"bool($)", "i8($)",  "i16($)", "i32($)", "
                                       "u8($)",   "u16($)", "u32($)", "u64($)", "f32($)",
                                       "f64($)",  "f16($)", "bf16($)"};
 
-// A number is weak beside a vector. Beside one element it keeps its type, or a host's
-// total = total + x[i] would be narrowed to the element's.
-template <class Other, class A>
-decltype(auto) beside(A &&a)
+// A is one of All, the operands that meet in one type. A number is weak beside a vector. Beside
+// single elements it keeps its type, or a host's total = total + x[i] would be narrowed to theirs.
+template <class... All, class A>
+decltype(auto) among(A &&a)
 {
-    if constexpr (is_number<std::decay_t<A>> && facts<Other>::rank == 0 &&
-                  !facts<Other>::types.weak) {
+    if constexpr (is_number<std::decay_t<A>> && ((facts<All>::rank == 0) && ...) &&
+                  (!facts<All>::types.weak || ...)) {
         constexpr gpuvec_type type = type_of<decltype(+a)>();
 
         return elementwise<type, false>(type_casts[type], a);
@@ -67,12 +67,24 @@ decltype(auto) beside(A &&a)
     }
 }
 
-template <typing Rule(typing, typing), class A, class B>
-auto binary(const char *text, A &&a, B &&b)
-{
-    constexpr typing result = Rule(facts<A>::types, facts<B>::types);
+template <class A, class... All>
+constexpr typing typing_among = facts<decltype(among<All...>(std::declval<A>()))>::types;
 
-    return elementwise<result.type, result.weak>(text, std::forward<A>(a), std::forward<B>(b));
+template <typing Rule(typing, typing), class First, class... Rest>
+constexpr typing met()
+{
+    typing result = typing_among<First, First, Rest...>;
+
+    ((result = Rule(result, typing_among<Rest, First, Rest...>)), ...);
+    return result;
+}
+
+template <typing Rule(typing, typing), class... A>
+auto combined(const char *text, A &&...operands)
+{
+    constexpr typing result = met<Rule, A...>();
+
+    return elementwise<result.type, result.weak>(text, among<A...>(std::forward<A>(operands))...);
 }
 
 } // namespace detail
@@ -90,8 +102,7 @@ auto binary(const char *text, A &&a, B &&b)
     auto name(A &&a, B &&b)                                                                        \
     {                                                                                              \
         detail::check<A, B>();                                                                     \
-        return detail::binary<detail::rule>(text, detail::beside<B>(std::forward<A>(a)),           \
-                                            detail::beside<A>(std::forward<B>(b)));                \
+        return detail::combined<detail::rule>(text, std::forward<A>(a), std::forward<B>(b));       \
     }
 #define GPUVEC_WITH_ASSIGNMENT_(plain, compound, rule, check)                                      \
     GPUVEC_BINARY_(operator plain, "($ " #plain " $)", rule, check)                                \
@@ -183,34 +194,29 @@ auto cast(A &&a)
 template <class A, class B, class C, class = detail::if_operands<A, B, C>>
 auto fma(A &&a, B &&b, C &&c)
 {
-    using detail::facts;
-    constexpr detail::typing result = detail::computed_as_float(
-        detail::computed(facts<A>::types, facts<B>::types), facts<C>::types);
+    constexpr detail::typing result = detail::floating(detail::met<detail::computed, A, B, C>());
 
-    return detail::elementwise<result.type, result.weak>("fma($, $, $)", std::forward<A>(a),
-                                                         std::forward<B>(b), std::forward<C>(c));
+    return detail::elementwise<result.type, result.weak>(
+        "fma($, $, $)", detail::among<A, B, C>(std::forward<A>(a)),
+        detail::among<A, B, C>(std::forward<B>(b)), detail::among<A, B, C>(std::forward<C>(c)));
 }
 
 template <class A, class Low, class High, class = detail::if_operands<A, Low, High>>
 auto clamp(A &&a, Low &&low, High &&high)
 {
-    using detail::facts;
-    constexpr detail::typing result =
-        detail::chosen(detail::chosen(facts<A>::types, facts<Low>::types), facts<High>::types);
-
-    return detail::elementwise<result.type, result.weak>(
-        "clamp($, $, $)", std::forward<A>(a), std::forward<Low>(low), std::forward<High>(high));
+    return detail::combined<detail::chosen>("clamp($, $, $)", std::forward<A>(a),
+                                            std::forward<Low>(low), std::forward<High>(high));
 }
 
 // C++ cannot overload ?:.
 template <class C, class A, class B, class = detail::if_operands<C, A, B>>
 auto where(C &&condition, A &&a, B &&b)
 {
-    constexpr detail::typing result =
-        detail::chosen(detail::facts<A>::types, detail::facts<B>::types);
+    constexpr detail::typing result = detail::met<detail::chosen, A, B>();
 
     return detail::elementwise<result.type, result.weak>("($ ? $ : $)", std::forward<C>(condition),
-                                                         std::forward<A>(a), std::forward<B>(b));
+                                                         detail::among<A, B>(std::forward<A>(a)),
+                                                         detail::among<A, B>(std::forward<B>(b)));
 }
 
 } // namespace gpuvec

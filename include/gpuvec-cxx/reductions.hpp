@@ -99,11 +99,11 @@ GPUVEC_REDUCTION_(all, always<GPUVEC_BOOL>)
 template <class A, class B, class = detail::if_operands<A, B>>
 auto dot(A &&a, B &&b)
 {
-    constexpr detail::typing product =
-        detail::computed(detail::facts<A>::types, detail::facts<B>::types);
+    constexpr detail::typing product = detail::met<detail::computed, A, B>();
 
     return detail::make<detail::accumulated(product.type), 0, role::weak>(
-        {"dot($, $)", detail::shapes::scalar}, std::forward<A>(a), std::forward<B>(b));
+        {"dot($, $)", detail::shapes::scalar}, detail::among<A, B>(std::forward<A>(a)),
+        detail::among<A, B>(std::forward<B>(b)));
 }
 
 template <class A, class = detail::if_operands<A>>
