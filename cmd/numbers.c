@@ -67,6 +67,25 @@ number_reading number_parse(const char *word, gpuvec_arg *number)
     return integer == NUMBER_ABSENT ? parse_float(word, number) : integer;
 }
 
+number_reading number_parse_complex(const char *word, host_number *number)
+{
+    const char *rest = word;
+    char *end;
+
+    errno = 0;
+    number->c128[0] = 0;
+    number->c128[1] = strtod(rest, &end);
+    if (end != word && (*end == '+' || *end == '-')) {
+        rest = end;
+        number->c128[0] = number->c128[1];
+        number->c128[1] = strtod(rest, &end);
+    }
+    if (end == rest || strcmp(end, "j") != 0 || isspace((unsigned char)word[0]))
+        return NUMBER_ABSENT;
+    return errno == ERANGE && (isinf(number->c128[0]) || isinf(number->c128[1])) ? NUMBER_TOO_LARGE
+                                                                                 : NUMBER_READ;
+}
+
 static void print_finite(FILE *out, double value)
 {
     char text[32];
@@ -94,6 +113,14 @@ static void print_float(FILE *out, double value)
         fputs("-0.0", out); /* "-0" would read back as an integer, which has no such sign */
     else
         print_finite(out, value);
+}
+
+static void print_complex(FILE *out, double real, double imaginary)
+{
+    print_float(out, real);
+    fputc(signbit(imaginary) && !isnan(imaginary) ? '-' : '+', out);
+    print_float(out, fabs(imaginary));
+    fputc('j', out);
 }
 
 void number_print(FILE *out, gpuvec_type type, const host_number *number)
@@ -135,6 +162,12 @@ void number_print(FILE *out, gpuvec_type type, const host_number *number)
         break;
     case GPUVEC_F64:
         print_float(out, number->f64);
+        break;
+    case GPUVEC_C64:
+        print_complex(out, number->c64[0], number->c64[1]);
+        break;
+    case GPUVEC_C128:
+        print_complex(out, number->c128[0], number->c128[1]);
         break;
     }
 }

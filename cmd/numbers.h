@@ -27,7 +27,12 @@ typedef union host_number {
     int64_t i64;
     float f32;
     double f64;
+    float c64[2];
+    double c128[2];
 } host_number;
+
+/* Reads 2j or 1.5-2j. */
+number_reading number_parse_complex(const char *word, host_number *number);
 
 /* A float gets the fewest digits from which a double reads back exactly. */
 void number_print(FILE *out, gpuvec_type type, const host_number *number);

@@ -47,6 +47,18 @@ static outcome load_file(gpuvec_context *ctx, const setting *input, gpuvec_arg *
     return OUTCOME_DONE;
 }
 
+static outcome keep_complex(gpuvec_arg *arg, const host_number *parts)
+{
+    host_number *kept = malloc(sizeof *kept);
+
+    if (!kept)
+        return report_failure("out of memory");
+    *kept = *parts;
+    arg->type = GPUVEC_C128;
+    arg->value.parts = kept;
+    return OUTCOME_DONE;
+}
+
 static outcome bind_input(variables *all, const setting *input)
 {
     gpuvec_arg *arg = add_variable(all, input->name, strlen(input->name));
@@ -54,7 +66,15 @@ static outcome bind_input(variables *all, const setting *input)
     if (!arg)
         return report_failure("out of memory");
 
-    const number_reading reading = number_parse(input->value, arg);
+    host_number parts;
+    const number_reading as_complex = number_parse_complex(input->value, &parts);
+
+    if (as_complex == NUMBER_READ)
+        return keep_complex(arg, &parts);
+    arg->type = GPUVEC_F64;
+
+    const number_reading reading =
+        as_complex == NUMBER_ABSENT ? number_parse(input->value, arg) : as_complex;
 
     if (reading == NUMBER_TOO_LARGE)
         return report_misuse("%s: %s does not fit in a 64-bit %s", input->name, input->value,
@@ -108,7 +128,7 @@ void variables_free(variables *all)
 
         if (arg->kind == GPUVEC_ARG_VECTOR)
             gpuvec_vector_free((gpuvec_vector *)arg->value.vector);
-        else if (arg->kind == GPUVEC_ARG_RESULT)
+        else if (arg->kind == GPUVEC_ARG_RESULT || arg->type == GPUVEC_C128)
             free(arg->value.result);
         free((char *)arg->name);
     }

@@ -8,7 +8,8 @@
 function print_for_each(most_rank,    count, types, parts, i, rank, colons, text) {
     count = split("bool logical(c_bool);i8 integer(c_int8_t);i16 integer(c_int16_t);" \
                   "i32 integer(c_int32_t);i64 integer(c_int64_t);f32 real(c_float);" \
-                  "f64 real(c_double)", types, ";")
+                  "f64 real(c_double);c64 complex(c_float_complex);" \
+                  "c128 complex(c_double_complex)", types, ";")
     for (i = 1; i <= count; i++) {
         split(types[i], parts, " ")
         colons = ":"

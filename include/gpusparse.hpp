@@ -159,14 +159,13 @@ class map
     template <class T>
     void set_background_row(const char *name, const std::vector<T> &row)
     {
-        gpusparse_column_view view;
-
         // The C call takes the row's type and length on trust.
-        ctx.check(gpusparse_map_column_view(handle(), name, GPUSPARSE_VIEW_VERSION, &view));
-        if (view.type != gpuvec::detail::type_of<T>() || view.width != row.size())
-            throw gpuvec::error(GPUVEC_ERROR_ARGUMENT,
-                                "row must have " + std::to_string(view.width) + " elements of " +
-                                    gpuvec_type_name(static_cast<gpuvec_type>(view.type)));
+        for (const column_info &each : columns())
+            if (name && each.name == name &&
+                (each.type != gpuvec::detail::type_of<T>() || each.width != row.size()))
+                throw gpuvec::error(GPUVEC_ERROR_ARGUMENT,
+                                    "row must have " + std::to_string(each.width) +
+                                        " elements of " + gpuvec_type_name(each.type));
 
         // A std::vector<bool> has no array.
         const auto elements = std::make_unique<T[]>(row.size());

@@ -89,10 +89,40 @@ static inline gpuvec_arg gpuvec_arg_rename_(const char *name, gpuvec_arg arg)
     }
 GPUVEC_NUMBERS_(GPUVEC_DEFINE_MAKERS_)
 
+/* A complex number has no room in an argument, so it goes by address, also to be read. */
+#define GPUVEC_DEFINE_COMPLEX_MAKER_(function, pointer, kind, type, member)                        \
+    static inline gpuvec_arg function(const char *name, pointer number)                            \
+    {                                                                                              \
+        gpuvec_arg arg = gpuvec_arg_make_(name, kind, type);                                       \
+        arg.value.member = number;                                                                 \
+        return arg;                                                                                \
+    }
+GPUVEC_DEFINE_COMPLEX_MAKER_(gpuvec_arg_of_c64_, const void *, GPUVEC_ARG_NUMBER, GPUVEC_C64, parts)
+GPUVEC_DEFINE_COMPLEX_MAKER_(gpuvec_arg_of_c128_, const void *, GPUVEC_ARG_NUMBER, GPUVEC_C128,
+                             parts)
+GPUVEC_DEFINE_COMPLEX_MAKER_(gpuvec_arg_of_c64_result_, void *, GPUVEC_ARG_RESULT, GPUVEC_C64,
+                             result)
+GPUVEC_DEFINE_COMPLEX_MAKER_(gpuvec_arg_of_c128_result_, void *, GPUVEC_ARG_RESULT, GPUVEC_C128,
+                             result)
+
 /* clang-format off */
 #ifdef __cplusplus
 /* Without this, any other pointer would quietly convert to bool. */
 gpuvec_arg gpuvec_arg_of_(const char *name, const volatile void *unsupported) = delete;
+
+/* std::complex is known by its members, so that this header need not include it. */
+#define GPUVEC_DEFINE_COMPLEX_(part, suffix) \
+    static inline gpuvec_arg gpuvec_arg_of_parts_(const char *name, const void *number, part *) \
+    { return gpuvec_arg_of_##suffix##_(name, number); } \
+    static inline gpuvec_arg gpuvec_arg_of_parts_(const char *name, void *number, part *) \
+    { return gpuvec_arg_of_##suffix##_result_(name, number); }
+GPUVEC_DEFINE_COMPLEX_(float, c64)
+GPUVEC_DEFINE_COMPLEX_(double, c128)
+template <class Complex, class = decltype(static_cast<Complex *>(nullptr)->imag())>
+static inline gpuvec_arg gpuvec_arg_of_(const char *name, Complex *number)
+{
+    return gpuvec_arg_of_parts_(name, number, static_cast<typename Complex::value_type *>(nullptr));
+}
 
 #define GPUVEC_ARG_OF_(name, x) gpuvec_arg_of_(name, x)
 
@@ -105,8 +135,15 @@ template <size_t N> struct gpuvec_arg_list_ {
 #else
 #define GPUVEC_SELECT_(suffix, c_type, type, member) \
     c_type: gpuvec_arg_of_##suffix##_, c_type *: gpuvec_arg_of_##suffix##_result_,
+#ifdef __STDC_NO_COMPLEX__
+#define GPUVEC_SELECT_COMPLEX_
+#else
+#define GPUVEC_SELECT_COMPLEX_ \
+    const float _Complex *: gpuvec_arg_of_c64_, float _Complex *: gpuvec_arg_of_c64_result_, \
+    const double _Complex *: gpuvec_arg_of_c128_, double _Complex *: gpuvec_arg_of_c128_result_,
+#endif
 #define GPUVEC_ARG_OF_(name, x) \
-    _Generic((x), GPUVEC_NUMBERS_(GPUVEC_SELECT_) \
+    _Generic((x), GPUVEC_NUMBERS_(GPUVEC_SELECT_) GPUVEC_SELECT_COMPLEX_ \
              gpuvec_vector *: gpuvec_arg_of_vector_, \
              const gpuvec_vector *: gpuvec_arg_of_vector_, \
              gpuvec_arg: gpuvec_arg_of_named_)(name, x)

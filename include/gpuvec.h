@@ -55,8 +55,10 @@ typedef enum gpuvec_type {
     GPUVEC_U64 = 8,
     GPUVEC_F32 = 9,
     GPUVEC_F64 = 10,
-    GPUVEC_F16 = 11, /* IEEE binary16; see gpuvec-types(7) for this and those below */
-    GPUVEC_BF16 = 12 /* the upper half of an f32 */
+    GPUVEC_F16 = 11,  /* IEEE binary16; see gpuvec-types(7) for this and those below */
+    GPUVEC_BF16 = 12, /* the upper half of an f32 */
+    GPUVEC_C64 = 13,  /* two f32: the real part, and then the imaginary one */
+    GPUVEC_C128 = 14  /* two f64 */
 } gpuvec_type;
 
 typedef enum gpuvec_backend {
@@ -187,7 +189,7 @@ GPUVEC_API gpuvec_status gpuvec_vector_copy(gpuvec_vector *target, const gpuvec_
 
 typedef enum gpuvec_arg_kind {
     GPUVEC_ARG_VECTOR = 0, /* value.vector; type is ignored */
-    GPUVEC_ARG_NUMBER = 1, /* value.i64 if signed, .u64 if unsigned or bool, .f64 if floating */
+    GPUVEC_ARG_NUMBER = 1, /* value.i64 if signed, .u64 if unsigned or bool, .f64 or .parts */
     GPUVEC_ARG_RESULT = 2  /* value.result points to a host number of that type */
 } gpuvec_arg_kind;
 
@@ -201,6 +203,7 @@ typedef struct gpuvec_arg {
         uint64_t u64;
         double f64;
         void *result;
+        const void *parts; /* of a complex number, which the call reads before it returns */
     } value;
 } gpuvec_arg;
 

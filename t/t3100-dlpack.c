@@ -98,7 +98,7 @@ static void every_type_returns(gpuvec_context *ctx)
 {
     static const uint64_t bytes[3] = {0x0001010001000101, 0x0101, 0x01000001};
 
-    for (gpuvec_type type = GPUVEC_BOOL; type <= GPUVEC_BF16; type++)
+    for (gpuvec_type type = GPUVEC_BOOL; type <= GPUVEC_C128; type++)
         for (size_t length = 0; length <= 3; length += 3) {
             gpuvec_vector *vector = tap_vector(ctx, type, length, bytes);
             gpuvec_vector *back;
@@ -222,7 +222,7 @@ static void refuses_tensors(gpuvec_context *ctx)
     CHECK_REFUSED(other.tensor.major = 2, GPUVEC_ERROR_FORMAT, "DLPack 2.7");
     CHECK_REFUSED(plain->bits = 8, GPUVEC_ERROR_FORMAT, "8 bits");
     CHECK_REFUSED(plain->bits = 33, GPUVEC_ERROR_FORMAT, "33 bits");
-    CHECK_REFUSED(plain->code = 5, GPUVEC_ERROR_FORMAT, "type code 5");
+    CHECK_REFUSED(plain->code = 3, GPUVEC_ERROR_FORMAT, "type code 3");
     CHECK_REFUSED(plain->lanes = 4, GPUVEC_ERROR_FORMAT, "4 lanes");
     CHECK_REFUSED(plain->device_type = 10, GPUVEC_ERROR_FORMAT, "device type 10");
     CHECK_REFUSED(plain->device_type ^= 3, GPUVEC_ERROR_ARGUMENT, "but the context is on");

@@ -55,6 +55,8 @@ on_cpu "floats read back" reads_back 0.1 -2.5 0.30000000000000004 0.0001 1e-05 1
     5e-324 1.7976931348623157e+308 -0.0 inf -inf nan
 on_cpu "other spellings" prints "$(lines "s = 270" "t = 1000.5")" "s = a + b + c; t = d + e" \
     a=0xff b=010 c=+5 d=1E3 e=.5
+on_cpu "complex numbers and halves" prints "$(lines "s = 2+1.5j" "t = 1.5-2j" "h = 2048")" \
+    "s = a * b; t = c64(b); h = f16(2049)" a=1j b=1.5-2j
 on_cpu "an integer stays one" prints "$(lines "s = 3" "t = 3.5")" "s = a / 2; t = b / 2" a=7 b=7.0
 on_cpu "options and operands come in any order" prints "s = -1" --output=s=s.npy -- "s = a" a=-1
 on_cpu "the manual's examples" follows_the_manual

@@ -237,9 +237,10 @@ std::vector<typed_text> every_typing()
     std::vector<typed_text> all = {{"sum(i)", {GPUVEC_I64, true}},
                                    {"sum(u64(i))", {GPUVEC_U64, true}},
                                    {"sum(x)", {GPUVEC_F64, true}},
+                                   {"sum(c64(x))", {GPUVEC_C128, true}},
                                    {"any(x)", {GPUVEC_BOOL, true}}};
 
-    for (int type = GPUVEC_BOOL; type <= GPUVEC_BF16; type++)
+    for (int type = GPUVEC_BOOL; type <= GPUVEC_C128; type++)
         all.push_back({gpuvec_type_name(static_cast<gpuvec_type>(type)) + std::string("(i)"),
                        {static_cast<gpuvec_type>(type), false}});
     return all;
@@ -269,9 +270,12 @@ void type_rules(gpuvec_context *lenient)
 
     for (const auto &[a, of_a] : every_typing()) {
         check_typing(all, "-" + a, rules::promoted(of_a));
-        check_typing(all, "abs(" + a + ")", rules::promoted(of_a));
-        check_typing(all, "floor(" + a + ")", rules::floating(of_a));
-        check_typing(all, "max(" + a + ")", {rules::accumulated(of_a.type), true});
+        check_typing(all, "abs(" + a + ")", rules::absolute(of_a));
+        check_typing(all, "sqrt(" + a + ")", rules::floating(of_a));
+        check_typing(all, "arg(" + a + ")", rules::angle(of_a));
+        check_typing(all, "imag(" + a + ")", rules::real_part(of_a));
+        check_typing(all, (rules::is_complex(of_a.type) ? "sum(" : "max(") + a + ")",
+                     {rules::accumulated(of_a.type), true});
         check_typing(all, "infnorm(" + a + ")", {rules::magnitude(of_a.type), true});
         for (const auto &[b, of_b] : every_typing()) {
             const auto pair = [&, &a = a, &b = b](const char *before, const char *between) {
@@ -279,10 +283,13 @@ void type_rules(gpuvec_context *lenient)
             };
 
             check_typing(all, pair("(", " + "), rules::computed(of_a, of_b));
-            check_typing(all, pair("(", " < "), rules::truth(of_a, of_b));
-            check_typing(all, pair("min(", ", "), rules::chosen(of_a, of_b));
             check_typing(all, pair("(i ? ", " : "), rules::chosen(of_a, of_b));
             check_typing(all, pair("concat(", ", ") + "[0]", rules::chosen(of_a, of_b));
+            if (rules::is_complex(of_a.type) || rules::is_complex(of_b.type))
+                continue;
+            check_typing(all, pair("(", " < "), rules::truth(of_a, of_b));
+            check_typing(all, pair("min(", ", "), rules::chosen(of_a, of_b));
+            check_typing(all, pair("complex(", ", "), rules::computed_as_complex(of_a, of_b));
             check_typing(all, pair("hypot(", ", "), rules::computed_as_float(of_a, of_b));
             if (!rules::is_float(of_a.type) && !rules::is_float(of_b.type))
                 check_typing(all, pair("(", " >> "), rules::shifted(of_a, of_b));

@@ -62,6 +62,35 @@ void halves_are_elements(const context &ctx)
     CHECK_REAL(vector<bf16>::adopt(cpu_context(), memory, 2, [](bf16 *) {}).norm(), 5);
 }
 
+void complex_numbers_are_elements(const context &ctx)
+{
+    using c64 = std::complex<float>;
+    using c128 = std::complex<double>;
+    const c128 i(0, 1);
+    const vector<float> x(ctx, {3, 0});
+    vector<c64> z = make_complex(x, 4);
+    c128 total = 0;
+
+    static_assert(std::is_same_v<decltype(i * x)::value_type, c64>);
+    static_assert(std::is_same_v<decltype(abs(z) + arg(z) + imag(z))::value_type, float>);
+    static_assert(std::is_same_v<decltype(mean(z))::value_type, c128>);
+    CHECK_HOLDS(abs(z), 5, 4);
+    z *= i;
+    CHECK((z.to_host() == std::vector<c64>{{-4, 3}, {-4, 0}}));
+    CHECK_HOLDS(real(conj(z) * i + x), 6, 0);
+    CHECK(z.sum() == c128(-8, 3) && z.sqnorm() == 41 && vdot(z, z).value() == c128(41));
+    z[1] = c64(1, 2);
+
+    const c64 second = z[1];
+
+    ctx.eval("total = sum(z) * a", {{"total", &total}, {"z", z}, {"a", second}});
+    CHECK(total == c128(-13, -1));
+
+    c128 memory[] = {{3, 4}};
+
+    CHECK_REAL(vector<c128>::adopt(cpu_context(), memory, 1, [](c128 *) {}).norm(), 5);
+}
+
 } // namespace
 
 int main()
@@ -71,6 +100,7 @@ int main()
          TAP_CPU},
         {"and bf16", in_cxx<host_converts_as_the_library_does<bf16>>, TAP_CPU},
         {"16-bit floats are elements and numbers", in_cxx<halves_are_elements>, TAP_BACKENDS},
+        {"so is std::complex", in_cxx<complex_numbers_are_elements>, TAP_BACKENDS},
     };
 
     return TAP_RUN(cases);

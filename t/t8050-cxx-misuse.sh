@@ -47,6 +47,7 @@ in place of auto|auto best = x[0]; best = x[1]
 in place of auto|auto total = x[0]; total += 1
 the length or the element|gpuvec::vector<double> total(ctx, sum(x))
 holds integers|x = x[x]
+no order|gpuvec::vector<std::complex<float>> z(ctx); x = z < 1
 use set or where|x[x < 0] = 0
 bool|if (x < 1) x = 0
 only a scalar has a value|(x + 1).value()

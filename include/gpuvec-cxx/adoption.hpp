@@ -28,6 +28,7 @@ struct dl_tensor {
 
 template <class T>
 constexpr uint8_t dl_type_code = std::is_same_v<T, bool>   ? 6
+                                 : is_complex_number<T>    ? 5
                                  : std::is_same_v<T, bf16> ? 4
                                  : is_float(type_of<T>())  ? 2
                                  : std::is_unsigned_v<T>   ? 1

@@ -28,8 +28,14 @@ class argument
     argument(const char *name, const vector<T> &value) : arg(GPUVEC_AS(name, value.handle()))
     {
     }
-    template <class S, class = std::enable_if_t<detail::is_number<S>>>
+    template <class S,
+              class = std::enable_if_t<detail::is_number<S> && !detail::is_complex_number<S>>>
     argument(const char *name, S value) : arg(GPUVEC_AS(name, value))
+    {
+    }
+    // Like a vector, it must outlive the argument.
+    template <class Part>
+    argument(const char *name, const std::complex<Part> &value) : arg(GPUVEC_AS(name, &value))
     {
     }
     template <class T, class = std::enable_if_t<detail::is_element<T> && !std::is_const_v<T>>>

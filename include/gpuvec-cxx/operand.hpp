@@ -38,8 +38,9 @@ struct description {
 };
 
 template <class S>
-constexpr bool is_number = (std::is_arithmetic_v<S> && !std::is_same_v<S, long double>) ||
-                           (std::is_enum_v<S> && std::is_convertible_v<S, int>) || is_half<S>;
+constexpr bool is_number =
+    (std::is_arithmetic_v<S> && !std::is_same_v<S, long double>) ||
+    (std::is_enum_v<S> && std::is_convertible_v<S, int>) || is_half<S> || is_complex_number<S>;
 
 template <class S>
 using weak_type = std::conditional_t<std::is_floating_point_v<S> || is_half<S>, double,
@@ -53,7 +54,9 @@ description<T, 1, role::strong, 1> describe(const vector<T> *);
 template <class T, int Rank, role Role, size_t Terms>
 description<T, Rank, Role, Terms> describe(const expression<T, Rank, Role, Terms> *);
 template <class S, class = std::enable_if_t<is_number<S>>>
-description<weak_type<S>, 0, role::weak, 1> describe(const S *);
+std::conditional_t<is_complex_number<S>, description<std::complex<double>, 0, role::weak, 3>,
+                   description<weak_type<S>, 0, role::weak, 1>>
+describe(const S *);
 
 template <class A>
 using facts = decltype(describe(std::declval<std::remove_reference_t<A> *>()));
@@ -164,8 +167,11 @@ struct access {
     template <class S, class = std::enable_if_t<is_number<S>>>
     static term *put(term *to, S number)
     {
-        *to = term_of_number(GPUVEC_ARG(number));
-        return to + 1;
+        if constexpr (is_complex_number<S>)
+            put_all(to, {"complex($, $)"}, number.real(), number.imag());
+        else
+            *to = term_of_number(GPUVEC_ARG(number));
+        return to + facts<S>::terms;
     }
     template <class... A>
     static void put_all(term *to, operation first, const A &...operands)

@@ -12,12 +12,18 @@ namespace detail
 {
 
 template <class... A>
-constexpr bool are_integers = (!is_float(facts<A>::type) && ...);
+constexpr bool are_integers = (!is_float(real_part(facts<A>::types).type) && ...);
 
 // Checks of the operands. Inside the macros below, a failure would print each expansion.
 template <class... A>
 constexpr void any_types()
 {
+}
+
+template <class... A>
+constexpr void ordered()
+{
+    static_assert((!is_complex(facts<A>::type) && ...), "complex numbers have no order");
 }
 
 template <class... A>
@@ -43,14 +49,34 @@ constexpr typing computed_as_float(typing a, typing b)
     return floating(computed(a, b));
 }
 
+constexpr typing computed_as_complex(typing a, typing b)
+{
+    return complex_of(computed(a, b));
+}
+
+constexpr typing absolute(typing a)
+{
+    return real_part(promoted(a));
+}
+
+constexpr typing angle(typing a)
+{
+    return real_part(floating(a));
+}
+
+constexpr typing unchanged(typing a)
+{
+    return a;
+}
+
 constexpr typing truth_of_one(typing a)
 {
     return truth(a, a);
 }
 
-constexpr const char *type_casts[] = {"bool($)", "i8($)",  "i16($)", "i32($)", "i64($)",
-                                      "u8($)",   "u16($)", "u32($)", "u64($)", "f32($)",
-                                      "f64($)",  "f16($)", "bf16($)"};
+constexpr const char *type_casts[] = {"bool($)", "i8($)",  "i16($)",  "i32($)", "i64($)",
+                                      "u8($)",   "u16($)", "u32($)",  "u64($)", "f32($)",
+                                      "f64($)",  "f16($)", "bf16($)", "c64($)", "c128($)"};
 
 // A is one of All, the operands that meet in one type. A number is weak beside a vector. Beside
 // single elements it keeps its type, or a host's total = total + x[i] would be narrowed to theirs.
@@ -114,7 +140,8 @@ auto combined(const char *text, A &&...operands)
         detail::store("$ " #compound " $", a, b);                                                  \
         return std::forward<A>(a);                                                                 \
     }
-#define GPUVEC_TEST_(symbol) GPUVEC_BINARY_(operator symbol, "($ " #symbol " $)", truth, any_types)
+#define GPUVEC_TEST_(symbol, check)                                                                \
+    GPUVEC_BINARY_(operator symbol, "($ " #symbol " $)", truth, check)
 #define GPUVEC_MATHS_(name) GPUVEC_UNARY_(name, #name "($)", floating, any_types)
 #define GPUVEC_MATHS_OF_TWO_(name)                                                                 \
     GPUVEC_BINARY_(name, #name "($, $)", computed_as_float, any_types)
@@ -145,12 +172,20 @@ GPUVEC_WITH_ASSIGNMENT_(^, ^=, computed, exclusive_or)
 GPUVEC_WITH_ASSIGNMENT_(<<, <<=, shifted, bitwise)
 GPUVEC_WITH_ASSIGNMENT_(>>, >>=, shifted, bitwise)
 
-GPUVEC_TEST_(==) GPUVEC_TEST_(!=) GPUVEC_TEST_(<) GPUVEC_TEST_(<=) GPUVEC_TEST_(>) GPUVEC_TEST_(>=)
-GPUVEC_TEST_(&&) GPUVEC_TEST_(||)
+GPUVEC_TEST_(==, any_types) GPUVEC_TEST_(!=, any_types)
+GPUVEC_TEST_(&&, any_types) GPUVEC_TEST_(||, any_types)
+GPUVEC_TEST_(<, ordered) GPUVEC_TEST_(<=, ordered)
+GPUVEC_TEST_(>, ordered) GPUVEC_TEST_(>=, ordered)
 
-GPUVEC_UNARY_(abs, "abs($)", promoted, any_types)
-GPUVEC_BINARY_(min, "min($, $)", chosen, any_types)
-GPUVEC_BINARY_(max, "max($, $)", chosen, any_types)
+GPUVEC_UNARY_(abs, "abs($)", absolute, any_types)
+GPUVEC_BINARY_(min, "min($, $)", chosen, ordered)
+GPUVEC_BINARY_(max, "max($, $)", chosen, ordered)
+
+GPUVEC_BINARY_(make_complex, "complex($, $)", computed_as_complex, any_types)
+GPUVEC_UNARY_(real, "real($)", real_part, any_types)
+GPUVEC_UNARY_(imag, "imag($)", real_part, any_types)
+GPUVEC_UNARY_(conj, "conj($)", unchanged, any_types)
+GPUVEC_UNARY_(arg, "arg($)", angle, any_types)
 
 GPUVEC_MATHS_(fabs) GPUVEC_MATHS_(sqrt) GPUVEC_MATHS_(rsqrt) GPUVEC_MATHS_(cbrt)
 GPUVEC_MATHS_(floor) GPUVEC_MATHS_(ceil) GPUVEC_MATHS_(trunc) GPUVEC_MATHS_(round)

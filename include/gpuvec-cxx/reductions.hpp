@@ -10,9 +10,26 @@ namespace gpuvec
 namespace detail
 {
 
+constexpr gpuvec_type squared(gpuvec_type type)
+{
+    return is_complex(type) ? GPUVEC_F64 : accumulated(type);
+}
+
 constexpr gpuvec_type magnitude(gpuvec_type type)
 {
-    return type == GPUVEC_I64 ? GPUVEC_U64 : accumulated(type);
+    return type == GPUVEC_I64 ? GPUVEC_U64 : squared(type);
+}
+
+constexpr gpuvec_type averaged(gpuvec_type type)
+{
+    return is_complex(type) ? GPUVEC_C128 : GPUVEC_F64;
+}
+
+template <class A, class B>
+auto sum_of_products(const char *text, A &&a, B &&b)
+{
+    return make<accumulated(met<computed, A, B>().type), 0, role::weak>(
+        {text, shapes::scalar}, among<A, B>(std::forward<A>(a)), among<A, B>(std::forward<B>(b)));
 }
 
 template <gpuvec_type Type>
@@ -81,13 +98,13 @@ auto values(const A &...scalars)
 
 GPUVEC_REDUCTION_(sum, accumulated)
 GPUVEC_REDUCTION_(prod, accumulated)
-GPUVEC_REDUCTION_(sqnorm, accumulated)
+GPUVEC_REDUCTION_(sqnorm, squared)
 GPUVEC_REDUCTION_(min, accumulated)
 GPUVEC_REDUCTION_(max, accumulated)
 GPUVEC_REDUCTION_(min_positive, accumulated)
 GPUVEC_REDUCTION_(infnorm, magnitude)
 GPUVEC_REDUCTION_(norm, always<GPUVEC_F64>)
-GPUVEC_REDUCTION_(mean, always<GPUVEC_F64>)
+GPUVEC_REDUCTION_(mean, averaged)
 GPUVEC_REDUCTION_(variance, always<GPUVEC_F64>)
 GPUVEC_REDUCTION_(argmin, always<GPUVEC_I64>)
 GPUVEC_REDUCTION_(argmax, always<GPUVEC_I64>)
@@ -99,11 +116,13 @@ GPUVEC_REDUCTION_(all, always<GPUVEC_BOOL>)
 template <class A, class B, class = detail::if_operands<A, B>>
 auto dot(A &&a, B &&b)
 {
-    constexpr detail::typing product = detail::met<detail::computed, A, B>();
+    return detail::sum_of_products("dot($, $)", std::forward<A>(a), std::forward<B>(b));
+}
 
-    return detail::make<detail::accumulated(product.type), 0, role::weak>(
-        {"dot($, $)", detail::shapes::scalar}, detail::among<A, B>(std::forward<A>(a)),
-        detail::among<A, B>(std::forward<B>(b)));
+template <class A, class B, class = detail::if_operands<A, B>>
+auto vdot(A &&a, B &&b)
+{
+    return detail::sum_of_products("vdot($, $)", std::forward<A>(a), std::forward<B>(b));
 }
 
 template <class A, class = detail::if_operands<A>>

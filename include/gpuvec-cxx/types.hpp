@@ -5,6 +5,7 @@
 
 #include <gpuvec.h>
 
+#include <complex>
 #include <tuple>
 #include <type_traits>
 
@@ -18,7 +19,12 @@ constexpr bool is_half =
     std::is_same_v<std::remove_cv_t<T>, f16> || std::is_same_v<std::remove_cv_t<T>, bf16>;
 
 template <class T>
-constexpr bool is_element = (std::is_arithmetic_v<T> && sizeof(T) <= 8) || is_half<T>;
+constexpr bool is_complex_number = std::is_same_v<std::remove_cv_t<T>, std::complex<float>> ||
+                                   std::is_same_v<std::remove_cv_t<T>, std::complex<double>>;
+
+template <class T>
+constexpr bool
+    is_element = (std::is_arithmetic_v<T> && sizeof(T) <= 8) || is_half<T> || is_complex_number<T>;
 
 template <class T>
 constexpr gpuvec_type type_of()
@@ -29,6 +35,8 @@ constexpr gpuvec_type type_of()
 
     if (std::is_same_v<std::remove_cv_t<T>, bool>)
         return GPUVEC_BOOL;
+    if (is_complex_number<T>)
+        return sizeof(T) == 8 ? GPUVEC_C64 : GPUVEC_C128;
     if (is_half<T>)
         return std::is_same_v<std::remove_cv_t<T>, f16> ? GPUVEC_F16 : GPUVEC_BF16;
     if (std::is_floating_point_v<T>)
@@ -37,13 +45,18 @@ constexpr gpuvec_type type_of()
 }
 
 template <gpuvec_type Type>
-using element =
-    std::tuple_element_t<Type, std::tuple<bool, int8_t, int16_t, int32_t, int64_t, uint8_t,
-                                          uint16_t, uint32_t, uint64_t, float, double, f16, bf16>>;
+using element = std::tuple_element_t<
+    Type, std::tuple<bool, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t,
+                     float, double, f16, bf16, std::complex<float>, std::complex<double>>>;
 
 constexpr bool is_float(gpuvec_type type)
 {
     return type == GPUVEC_F32 || type == GPUVEC_F64 || type == GPUVEC_F16 || type == GPUVEC_BF16;
+}
+
+constexpr bool is_complex(gpuvec_type type)
+{
+    return type == GPUVEC_C64 || type == GPUVEC_C128;
 }
 
 // A weak value takes the type of what it meets.
@@ -51,6 +64,17 @@ struct typing {
     gpuvec_type type;
     bool weak;
 };
+
+constexpr typing real_part(typing a)
+{
+    return is_complex(a.type) ? typing{a.type == GPUVEC_C64 ? GPUVEC_F32 : GPUVEC_F64, a.weak} : a;
+}
+
+// parts is what arithmetic on the two gives.
+constexpr typing complex_of(typing parts)
+{
+    return {parts.type == GPUVEC_F32 ? GPUVEC_C64 : GPUVEC_C128, parts.weak};
+}
 
 constexpr typing promoted(typing a)
 {
@@ -74,6 +98,8 @@ constexpr typing computed(typing a, typing b)
     constexpr gpuvec_type widest_first[] = {GPUVEC_F64, GPUVEC_F32, GPUVEC_U64, GPUVEC_I64,
                                             GPUVEC_U32};
 
+    if (is_complex(a.type) || is_complex(b.type))
+        return complex_of(computed(real_part(a), real_part(b)));
     if (a.weak != b.weak) {
         const typing strong = a.weak ? b : a, weak = a.weak ? a : b;
 
@@ -104,11 +130,13 @@ constexpr typing truth(typing a, typing b)
 
 constexpr typing floating(typing a)
 {
-    return {is_float(a.type) ? promoted(a).type : GPUVEC_F64, a.weak};
+    return {is_float(real_part(a).type) ? promoted(a).type : GPUVEC_F64, a.weak};
 }
 
 constexpr gpuvec_type accumulated(gpuvec_type type)
 {
+    if (is_complex(type))
+        return GPUVEC_C128;
     return is_float(type) ? GPUVEC_F64 : type == GPUVEC_U64 ? GPUVEC_U64 : GPUVEC_I64;
 }
 

@@ -14,8 +14,9 @@ namespace gpuvec
 template <class T>
 class vector : public detail::members<vector<T>>
 {
-    static_assert(detail::is_element<T>,
-                  "an element is bool, an integer, f16, bf16, float or double");
+    static_assert(
+        detail::is_element<T>,
+        "an element is bool, an integer, f16, bf16, float or double, or std::complex of those two");
     static constexpr gpuvec_type type = detail::type_of<T>();
 
   public:

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Times stencils and formulas on rows against their peers. Usage: grids [WORKLOAD]... */
+#include "grid-complex.h"
 #include "grid-families.h"
 #include "trial.h"
 
@@ -63,6 +64,10 @@ int main(int argc, char **argv)
         {.name = "cube", .problem = {&family_cube, GPUVEC_F64, {1, 1, N}, .number = 3}},
         {.name = "digits", .problem = {&family_digits, GPUVEC_I64, {1, 1, N}, .number = 1000}},
         {.name = "half", .problem = {&family_half, GPUVEC_F16, {1, 1, N}, .number = 0}},
+        {.name = "complex-axpy",
+         .problem = {&family_complex_axpy, GPUVEC_F64, {1, 1, N}, .number = 0}},
+        {.name = "complex-vdot",
+         .problem = {&family_complex_vdot, GPUVEC_F64, {1, 1, N}, .number = 0}},
     };
     trial on_cpu[] = {
         {.name = "cpu-stencil",

@@ -203,7 +203,8 @@ def run(ctx: formula.Context, text: str, operands: dict[str, Array], want: Array
 def read(ctx: formula.Context, case: Case, term: Term, tolerance: float = 0) -> None:
     shape = term.value.shape
     target = f"array(y, {', '.join(map(str, shape))})" if shape else "y[0]"
-    operands = {**case.operands, "y": np.full(term.value.size, np.nan)}
+    wide = np.result_type(term.value.dtype, np.float64)
+    operands = {**case.operands, "y": np.full(term.value.size, np.nan, wide)}
     run(ctx, f"{target} = {term.text}", operands, term.value, tolerance)
 
 
@@ -276,10 +277,68 @@ def halves_are_equal(ctx: formula.Context, case: Case) -> None:
     read(ctx, case, Term(f"f16({moved.text} * {wide.text})", product.astype(np.float16)))
 
 
+def whole_complex(case: Case, shape: tuple[int, ...]) -> Term:
+    value = case.numbers.integers(-9, 10, shape) + 1j * case.numbers.integers(-9, 10, shape)
+    return case.operand(np.array(value, case.random.choice([np.complex64, np.complex128])))
+
+
+def complex_arrays_are_equal(ctx: formula.Context, case: Case) -> None:
+    z = chain(case, whole_complex(case, case.shape()), [*VIEWS, gather], 3)
+    w = whole_complex(case, case.stretching(z.value.shape))
+    a, b = z.value.astype(complex), w.value.astype(complex)
+    text, value = case.random.choice([
+        ("z * conj(w) - z", a * b.conj() - a), ("real(z) > 0 ? z : w", np.where(a.real > 0, a, b)),
+        ("imag(w) - z * real(w)", b.imag - a * b.real), ("z == w", a == b),
+        ("dot(z, z + w)", (a * (a + b)).sum()), ("vdot(z, z + w)", (a.conj() * (a + b)).sum()),
+        ("sqnorm(z) + w", (a * a.conj()).sum() + b), ("count(z) * w", np.count_nonzero(a) * b)])
+    text = text.replace("z", "{0}").replace("w", "{1}").format(z.text, w.text)
+    read(ctx, case, Term(text, np.array(value)))
+
+
+def complex_stores_read_first(ctx: formula.Context, case: Case) -> None:
+    shape = case.shape()
+    y = whole_complex(case, shape).value.ravel()
+    case.operands.clear()
+    whole = Term(f"array(y, {', '.join(map(str, shape))})", np.arange(y.size).reshape(shape))
+    target = chain(case, whole, [*VIEWS, gather], 2)
+    want = y.copy()
+    sign = case.random.choice(["=", "+="])
+    if sign == "=":
+        want[target.value] = 0
+    places = target.value.ravel() if sign == "+=" else np.unique(target.value)
+    np.add.at(want, places, y[places] * (2 + 1j) + y[-1])
+    # Strict mode wants a scatter to read its target through a let.
+    before, old = (f"let old = {target.text}; ", "old") if case.operands else ("", target.text)
+    run(ctx, f"{before}{target.text} {sign} {old} * complex(2, 1) + y[-1]",
+        {**case.operands, "y": y}, want)
+
+
+def complex_functions_are_close(ctx: formula.Context, case: Case) -> None:
+    """Within a few units in the last place of the result's magnitude, at any scale."""
+    dtype: Any = case.random.choice([np.complex64, np.complex128])
+    limits: Any = np.finfo(dtype)
+    name = case.random.choice(["exp", "log", "sqrt", "abs", "arg", "over", "norm", "infnorm",
+                               "mean", "variance"])
+    reach = {"exp": 6, "over": 50, "mean": 1, "variance": 1, "norm": limits.maxexp - 5}
+    most = case.random.choice([1e-3, 2, reach.get(name, limits.maxexp - 1)])
+    z, w = ((np.exp2(case.numbers.uniform(-most, most, 99) + 9j * case.numbers.random(99)))
+            .astype(dtype) for _ in range(2))
+    functions: dict[str, Any] = {
+        "arg": np.angle, "over": lambda a: a / w, "norm": np.linalg.norm, "variance": np.var,
+        "infnorm": lambda a: np.abs(a).max()}
+    want = np.ravel((functions.get(name) or getattr(np, name))(z.astype(np.clongdouble)))
+    y = np.zeros(want.size, complex)
+    ctx.eval("y = z / w" if name == "over" else f"y = {name}(z) + 0 * len(w)", y=y, z=z, w=w)
+    floor = {"log": 2**-10, "mean": 1}.get(name, 0) + limits.tiny
+    error = np.max(np.abs(y - want) / (np.abs(want) + floor)) / limits.eps
+    assert error <= 8, f"{name} of {limits.dtype} is out by {error} units"
+
+
 def main() -> int:
     ctx = formula.Context(np.zeros(1))
     checks = [expressions_are_equal, statistics_are_close, stores_reach_the_same_elements,
-              sorts_are_equal, searches_are_equal, segments_are_equal, halves_are_equal]
+              sorts_are_equal, searches_are_equal, segments_are_equal, halves_are_equal,
+              complex_arrays_are_equal, complex_stores_read_first, complex_functions_are_close]
     seeds = SEEDS * int(os.getenv("GPUVEC_TEST_ROUNDS", "1"))
     failures = 0
     for number, check in enumerate(checks, 1):

@@ -30,6 +30,7 @@ Device = tuple[int, int]
 # In the order of gpuvec_type.
 TYPE_NUMBERS = {np.dtype(code): number
                 for number, code in enumerate("? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 f2".split())}
+TYPE_NUMBERS.update({np.dtype("c8"): 13, np.dtype("c16"): 14})
 TYPES = list(TYPE_NUMBERS)
 MAT_TYPES = [dtype for dtype in TYPES if dtype != np.float16]
 CAPSULE_NAMES = {False: b"dltensor", True: b"dltensor_versioned"}
@@ -102,7 +103,7 @@ def sample(dtype: Dtype, shape: int | tuple[int, ...]) -> Array:
     data = np.random.default_rng(count).bytes(count * dtype.itemsize)
     values = np.frombuffer(data, np.uint8) > 127 if dtype == bool else np.frombuffer(data, dtype)
     # Signalling NaNs need not keep their bits through a formula.
-    return (np.nan_to_num(values) if dtype.kind == "f" else values.copy()).reshape(shape)
+    return (np.nan_to_num(values) if dtype.kind in "fc" else values.copy()).reshape(shape)
 
 
 def same(got: Array, want: Array) -> None:
@@ -160,7 +161,7 @@ def we_load_numpy_files(ctx: Context) -> None:
 
 
 def we_refuse_other_numpy_files(ctx: Context) -> None:
-    for dtype, words in (("V2", "V2'"), ("c8", "c8'"), ("U3", "U3'"), ("O", "'|O'"),
+    for dtype, words in (("V2", "V2'"), ("G", "'<c"), ("U3", "U3'"), ("O", "'|O'"),
                          ("M8[s]", "M8[s]'"), ("i4,f4", "records")):
         np.save("a.npy", np.zeros(2, dtype))
         refuses(words, load, ctx, "a.npy")
@@ -169,7 +170,7 @@ def we_refuse_other_numpy_files(ctx: Context) -> None:
 
 
 def read_mat(name: str, dtype: Dtype) -> Array:
-    array = module("scipy.io").loadmat("a.mat", mat_dtype=True)[name]
+    array = module("scipy.io").loadmat("a.mat", mat_dtype=dtype.kind != "c")[name]
     assert array.size == 0 or array.dtype == dtype, array.dtype
     return np.asarray(array, dtype)
 
@@ -205,11 +206,10 @@ def formulas_run_in_place_on_numpy_arrays() -> None:
         assert not y[::3].any() and not y[2::3].any()
     refuses("stride", cpu.eval, "x = 1", x=np.zeros((2, 3)).T)
     refuses("stride", cpu.eval, "x = 1", x=np.zeros(3)[::-1])
-    refuses("type code", cpu.eval, "x = 1", x=np.zeros(3, np.complex64))
 
 
 def numpy_scalars_are_numbers() -> None:
-    for dtype in DLPACK_TYPES:
+    for dtype in (real for real in DLPACK_TYPES if real.kind != "c"):
         x, y = sample(dtype, 9), np.zeros(2, dtype)
         cpu.eval("y[0] = least; y[1] = most", y=y, least=x.min(), most=x.max())
         same(y, np.array([x.min(), x.max()]))

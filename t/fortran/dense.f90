@@ -9,6 +9,7 @@ program dense
     call whole_arrays
     call mismatched_arrays
     call numbers_and_results
+    call complex_and_half
     call folds
     call addresses_and_files
     call gpuvec_context_free(ctx)
@@ -63,6 +64,25 @@ contains
         call expect(logical(truths(1) .and. .not. truths(2)), 'logicals')
         call gpuvec_vector_free(flags)
         call gpuvec_vector_free(x)
+    end subroutine
+
+    subroutine complex_and_half
+        type(gpuvec_vector) :: z, h
+        complex(c_float_complex) :: host(2)
+        complex(c_double_complex), target :: total
+
+        call ok(gpuvec_vector_new(ctx, [(1.0, 2.0), (3.0, -4.0)], z))
+        call ok(gpuvec_eval(ctx, 'z = a * z + b; total = sum(z)', [gpuvec_arg('z', z), &
+            gpuvec_arg('a', (0.0, 1.0)), gpuvec_arg('b', (1d0, 2d0)), gpuvec_result('total', total)]))
+        host = 0
+        call ok(gpuvec_vector_read(z, host))
+        call expect(all(abs(host - [(-1.0, 3.0), (5.0, 5.0)]) <= 0), 'complex elements')
+        call expect(abs(total - (4d0, 8d0)) <= 0, 'a complex result')
+        call ok(gpuvec_vector_new(ctx, GPUVEC_F16, 2, h))
+        call ok(gpuvec_vector_write(h, [2049.0, 2051.0]))
+        call expect_elements(h, [2048, 2052], 'f16, through reals')
+        call gpuvec_vector_free(h)
+        call gpuvec_vector_free(z)
     end subroutine
 
     subroutine mismatched_arrays

@@ -24,7 +24,8 @@ static const char operands[] =
 /* The naive evaluator has neither 16-bit floats nor complex numbers. */
 static bool is_beyond_the_model(const char *text)
 {
-    static const char *const names[] = {"f16"};
+    static const char *const names[] = {"f16",  "c64",  "c128", "complex", "real",
+                                        "imag", "conj", "arg",  "vdot"};
 
     for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
         for (const char *at = text; (at = strstr(at, names[i])); at++)

@@ -45,9 +45,9 @@ bool typed_check(const char *file, int line, const gpuvec_vector *vector, const 
     const size_t length = gpuvec_vector_length(lazy);
     bool agree =
         tap_check_int(file, line, "length", (int64_t)gpuvec_vector_length(vector), (int64_t)length);
-    double *got = elements_of(GPUVEC_F64, vector), *want = elements_of(GPUVEC_F64, lazy);
+    double *got = elements_of(GPUVEC_C128, vector), *want = elements_of(GPUVEC_C128, lazy);
 
-    for (size_t i = 0; agree && i < length; i++)
+    for (size_t i = 0; agree && i < 2 * length; i++)
         agree = tap_check_real(file, line, expression, got[i], want[i], 0);
     free(got);
     free(want);

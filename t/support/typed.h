@@ -12,6 +12,8 @@ bool typed_check(const char *file, int line, const gpuvec_vector *vector, const 
 
 #define TYPED(type, list) typed_vector(ctx, GPUVEC_##type, "concat(" list ")")
 #define CHECK_LIST(vector, list) typed_check(__FILE__, __LINE__, vector, "concat(" list ")")
+/* For finite parts, with <complex.h>. glibc gives CMPLX only to GCC. */
+#define COMPLEX(real, imaginary) ((double)(real) + (double)(imaginary)*I)
 #define EVAL(...) CHECK_OK(ctx, GPUVEC_EVAL(ctx, __VA_ARGS__))
 #define REFUSES(words, ...)                                                                        \
     CHECK_FAILS(ctx, GPUVEC_EVAL(ctx, __VA_ARGS__), GPUVEC_ERROR_FORMULA, words)

@@ -130,14 +130,14 @@ static gpuvec_status check_column_vector(const gpusparse_map *map, size_t c,
     if (status != GPUVEC_OK)
         return status;
 
-    const size_t length = gpuvec_vector_length(values);
+    const size_t length = gpuvec_vector_length(values), width = gsp_given_width(column);
 
-    if (length == rows * column->width || length == column->width || length == 1)
+    if (length == rows * width || length == width || length == 1)
         return GPUVEC_OK;
     return gpuvec_private_fail(
         map->ctx, GPUVEC_ERROR_LENGTH,
         "%s has length %zu, and %zu keys at width %zu need %zu, or one row or element for all",
-        name, length, rows, column->width, rows * column->width);
+        name, length, rows, width, rows * width);
 }
 
 gpuvec_status gsp_check_values(const gpusparse_map *map, gpuvec_vector *const *values, size_t count,

@@ -26,10 +26,10 @@ static void store_element(const gsp_column *column, void *array, size_t i, uint6
     memcpy((char *)array + i * column->size, &told, column->size);
 }
 
-static bool is_uniform(const gsp_column *column, const void *row)
+static bool repeats(const gsp_column *column, const void *row, size_t length, size_t period)
 {
-    for (size_t i = 1; i < column->width; i++)
-        if (load_element(column, row, i) != load_element(column, row, 0))
+    for (size_t i = period; i < length; i++)
+        if (load_element(column, row, i) != load_element(column, row, i - period))
             return false;
     return true;
 }
@@ -55,7 +55,8 @@ static gpuvec_status set_uniform(const gpusparse_map *map, gsp_column *column, c
     return status;
 }
 
-static gpuvec_status set_row(const gpusparse_map *map, gsp_column *column, const void *row)
+static gpuvec_status set_row(const gpusparse_map *map, gsp_column *column, const void *row,
+                             size_t period)
 {
     void *host = NULL;
     gpuvec_status status = refuse_for_mask(map, column, "row");
@@ -70,7 +71,7 @@ static gpuvec_status set_row(const gpusparse_map *map, gsp_column *column, const
     if (status != GPUVEC_OK)
         return status;
     for (size_t i = 0; i < column->width; i++)
-        store_element(column, host, i, load_element(column, row, i));
+        store_element(column, host, i, load_element(column, row, i % period));
     status = gpuvec_private_copy(map->ctx, column->backend_row, host, column->row_bytes,
                                  GPUVEC_COPY_FROM_HOST);
     gpuvec_private_free(map->ctx, GPUVEC_MEMORY_HOST, status == GPUVEC_OK ? column->host_row : host,
@@ -80,6 +81,14 @@ static gpuvec_status set_row(const gpusparse_map *map, gsp_column *column, const
     column->host_row = host;
     column->background = (gsp_background){0, column->backend_row};
     return GPUVEC_OK;
+}
+
+/* The background repeats so many elements. */
+static gpuvec_status set_period(const gpusparse_map *map, gsp_column *column, const void *elements,
+                                size_t period, const char *argument)
+{
+    return repeats(column, elements, period, 1) ? set_uniform(map, column, elements, argument)
+                                                : set_row(map, column, elements, period);
 }
 
 static gpuvec_status enter_with_elements(const gpusparse_map *map, const char *name,
@@ -97,7 +106,9 @@ gpuvec_status gpusparse_map_set_background(gpusparse_map *map, const char *colum
     gsp_column *found = NULL;
     const gpuvec_status status = enter_with_elements(map, column, value, "value", &found);
 
-    return status == GPUVEC_OK ? set_uniform(map, found, value, "value") : status;
+    return status == GPUVEC_OK
+               ? set_period(map, found, value, gvec_part_count(found->type), "value")
+               : status;
 }
 
 gpuvec_status gpusparse_map_set_background_row(gpusparse_map *map, const char *column,
@@ -106,9 +117,7 @@ gpuvec_status gpusparse_map_set_background_row(gpusparse_map *map, const char *c
     gsp_column *found = NULL;
     const gpuvec_status status = enter_with_elements(map, column, row, "row", &found);
 
-    if (status != GPUVEC_OK)
-        return status;
-    return is_uniform(found, row) ? set_uniform(map, found, row, "row") : set_row(map, found, row);
+    return status == GPUVEC_OK ? set_period(map, found, row, found->width, "row") : status;
 }
 
 gpuvec_status gpusparse_map_background(const gpusparse_map *map, const char *column, void *value)
@@ -118,12 +127,16 @@ gpuvec_status gpusparse_map_background(const gpusparse_map *map, const char *col
 
     if (status != GPUVEC_OK)
         return status;
-    if (found->background.row)
+
+    const size_t parts = gvec_part_count(found->type);
+
+    if (found->background.row && !repeats(found, found->host_row, found->width, parts))
         return gpuvec_private_fail(map->ctx, GPUVEC_ERROR_ARGUMENT,
                                    "column '%s' has a background for each element; "
                                    "gpusparse_map_background_row gives them",
                                    column);
-    store_element(found, value, 0, found->background.bits);
+    for (size_t i = 0; i < parts; i++)
+        store_element(found, value, i, gsp_host_background(found, i));
     return GPUVEC_OK;
 }
 

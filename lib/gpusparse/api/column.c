@@ -65,7 +65,7 @@ gpuvec_status gsp_clone_column(gpusparse_map *map, const gsp_column *column)
 {
     const char *reducer = column->reducer == GSP_FOLLOW ? "last" : gsp_reducer_text(column);
     const gpuvec_status status =
-        add_column(map, column->name, column->type, column->width, reducer);
+        add_column(map, column->name, column->type, gsp_given_width(column), reducer);
 
     if (status != GPUVEC_OK)
         return status;
@@ -91,6 +91,8 @@ static const char *mask_fault(const gpusparse_map *map, const gsp_column *column
 {
     if (mask->type != GPUVEC_BOOL)
         return "it is not bool";
+    if (gvec_type_is_complex(column->type))
+        return "a complex column takes no mask";
     if (mask->width != column->width)
         return "their widths differ";
     if (mask->reducer != GSP_OR)

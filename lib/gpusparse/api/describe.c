@@ -44,7 +44,7 @@ gpuvec_status gpusparse_map_column_info(const gpusparse_map *map, size_t index, 
     if (type)
         *type = column->type;
     if (width)
-        *width = column->width;
+        *width = gsp_given_width(column);
     if (reducer)
         *reducer = gsp_reducer_text(column);
     if (mask)

@@ -14,7 +14,7 @@ typedef struct lookup {
 
 static size_t answer_bytes(const lookup *job)
 {
-    return job->count * job->step.source.width * gpuvec_type_size(job->type);
+    return job->count * job->step.source.width * gvec_storage_size(job->type);
 }
 
 static void lay_out(gsp_arena *arena, const gpusparse_map *map, lookup *job)
@@ -73,8 +73,8 @@ static gpuvec_status look_up(const gpusparse_map *map, const gpuvec_vector *keys
         status = gpuvec_private_pack(keys, map->store.schema.key_type, job.packed_keys);
     }
     if (status == GPUVEC_OK)
-        status =
-            gpuvec_private_check_output(map->ctx, out, "out", job.count * job.step.source.width);
+        status = gpuvec_private_check_output(
+            map->ctx, out, "out", job.count * job.step.source.width / gvec_part_count(job.type));
     if (status != GPUVEC_OK || !job.count)
         return status;
     job.step.out = job.stages_answers ? job.answers : gpuvec_private_packed(out);

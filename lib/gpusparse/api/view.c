@@ -18,7 +18,7 @@ static gpuvec_status vector_of(gpusparse_map *map, const gsp_column *column, gpu
                                           GPUVEC_ACCESS_READ, view);
     return gpuvec_private_buffer_view(
         map->store.block.buffer, column->type, gsp_values_in(column, map->store.block.table, 0),
-        map->store.head * column->width, 1, GPUVEC_ACCESS_WRITE, view);
+        map->store.head * gsp_given_width(column), 1, GPUVEC_ACCESS_WRITE, view);
 }
 
 gpuvec_status gpusparse_keys(gpusparse_map *map, gpuvec_vector **view)
@@ -78,10 +78,15 @@ gpuvec_status gpusparse_map_column_view(gpusparse_map *map, const char *column, 
         .values = gsp_values_in(found, map->store.block.table, 0),
         .mask = gsp_stored_mask(&map->store, found),
         .width = found->width,
-        .type = found->type,
+        .type = gvec_storage_of_part(found->type),
     };
-    if (!found->background.row)
-        return gpusparse_map_background(map, column, &view->background);
+    if (!found->background.row) {
+        uint64_t parts[2] = {0};
+
+        status = gpusparse_map_background(map, column, parts);
+        memcpy(&view->background, parts, found->size);
+        return status;
+    }
     view->background = (uintptr_t)found->background.row;
     view->has_row = true;
     return GPUVEC_OK;

@@ -34,11 +34,13 @@ void gsp_lay_out_folds(gsp_arena *arena, const gsp_schema *schema, gsp_folding *
 /* A value that is only picked keeps its bits, which a trip through f64 might not. */
 static gpuvec_type type_to_fold(const gsp_column *column)
 {
+    const gpuvec_type type = (gpuvec_type)gvec_storage_of_part(column->type);
+
     if (column->reducer != GSP_FIRST && column->reducer != GSP_LAST)
-        return column->type;
-    if (gvec_type_is_half(column->type))
+        return type;
+    if (gvec_type_is_half(type))
         return GPUVEC_U16;
-    return column->type == GPUVEC_F32 ? GPUVEC_U32 : column->type;
+    return type == GPUVEC_F32 ? GPUVEC_U32 : type;
 }
 
 gsp_fold_step gsp_fold_step_of(const gsp_store *store, const gsp_folding *folding, size_t c)

@@ -11,7 +11,8 @@ static void *usable_values(const gsp_store *store, size_t c, const gpuvec_vector
                            size_t items)
 {
     void *packed = gpuvec_private_packed(values);
-    const bool is_whole = gpuvec_vector_length(values) == items * store->schema.columns[c].width;
+    const bool is_whole =
+        gpuvec_vector_length(values) == items * gsp_given_width(&store->schema.columns[c]);
 
     return packed && is_whole && !gsp_in_store(store, packed) ? packed : NULL;
 }

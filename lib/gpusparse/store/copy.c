@@ -75,7 +75,7 @@ static gpuvec_status repeat(const gsp_schema *schema, const gsp_column *column, 
 gpuvec_status gsp_copy_values(gsp_copier *copier, const gsp_column *column, void *to,
                               const gpuvec_vector *from, size_t rows)
 {
-    const size_t length = gpuvec_vector_length(from);
+    const size_t length = gpuvec_vector_length(from) * gvec_part_count(column->type);
     gpuvec_status status = gsp_copy_vector(copier, to, from);
 
     if (status != GPUVEC_OK || length == rows * column->width)

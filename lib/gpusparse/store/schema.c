@@ -110,7 +110,7 @@ static const char *leader_fault(const gsp_schema *schema, const gsp_column *colu
         return "the brackets must hold the name of one of the map's columns";
     if (leader == column)
         return "a column cannot follow itself";
-    if (leader->width != 1)
+    if (gsp_given_width(leader) != 1)
         return "the column in brackets must have the width 1";
     if (leader->mask != GSP_NO_MASK || column->mask != GSP_NO_MASK)
         return "neither column can have a mask";
@@ -174,6 +174,12 @@ static gpuvec_status check_reducer(const gsp_schema *schema, const gsp_column *c
         return gpuvec_private_fail(schema->ctx, GPUVEC_ERROR_ARGUMENT,
                                    "reducer: column '%s' is a mask, and must keep \"or\"",
                                    column->name);
+    if (gvec_type_is_complex(column->type) && reducer != GSP_FOLLOW &&
+        !gvec_reducer_goes_by_parts(gvec_reducer_named(text)))
+        return gpuvec_private_fail(
+            schema->ctx, GPUVEC_ERROR_FORMULA,
+            "column '%s' is complex, and takes sum, first, last, at_min or at_max, not \"%.80s\"",
+            column->name, text);
     if (reducer == GSP_EXPRESSION)
         return check_expression(schema->ctx, text, column->type);
     if (reducer >= GSP_AND && reducer <= GSP_XOR && gvec_type_is_float(column->type))
@@ -236,8 +242,8 @@ gpuvec_status gsp_new_column(gsp_schema *schema, const char *name, gpuvec_type t
 
     *column = (gsp_column){
         .type = type,
-        .size = (uint32_t)gpuvec_type_size(type),
-        .width = width,
+        .size = gvec_storage_size(type),
+        .width = width * gvec_part_count(type),
         .row_bytes = width * gpuvec_type_size(type),
         .offset = schema->row_bytes,
         .mask = GSP_NO_MASK,

@@ -18,6 +18,7 @@ typedef struct gsp_column {
     char *expression; /* the text of GSP_EXPRESSION or GSP_FOLLOW */
     gsp_reducer reducer;
     gpuvec_type type;
+    /* To all but the caller, each part of a complex number is an element. */
     uint32_t size;
     size_t width, row_bytes;
     size_t offset; /* the row bytes of the keys and of the columns before it */
@@ -27,6 +28,12 @@ typedef struct gsp_column {
     /* NULL, or room for a row of backgrounds. Views point to it, so it lasts as the column does. */
     void *host_row, *backend_row;
 } gsp_column;
+
+/* The width as the caller gave it. */
+static inline size_t gsp_given_width(const gsp_column *column)
+{
+    return column->width / gvec_part_count(column->type);
+}
 
 typedef struct gsp_schema {
     gpuvec_context *ctx;

@@ -180,7 +180,7 @@ static gpuvec_status refuse(gpuvec_context *ctx, const trial *t, gpuvec_type typ
 gpuvec_status gvec_check_associative(gpuvec_context *ctx, const char *op, gpuvec_type type,
                                      uint32_t *passed)
 {
-    if (!gpuvec_private_strict(ctx) || *passed >> type & 1 ||
+    if (!gpuvec_private_strict(ctx) || *passed >> type & 1 || gvec_type_is_complex(type) ||
         gvec_reducer_named(op) != GVEC_REDUCER_COUNT)
         return GPUVEC_OK;
 

@@ -84,7 +84,11 @@ static void capture(gvec_lazy *lazy, gvec_formula *formula, const gpuvec_arg *ar
     for (uint32_t i = 0; i < formula->argument_count; i++) {
         lazy->captured[i].arg = args[i];
         lazy->captured[i].arg.name = formula->arguments[i].text;
-        if (args[i].kind == GPUVEC_ARG_VECTOR) {
+        if (gvec_is_complex_number(&args[i])) {
+            lazy->captured[i].arg.kind = GPUVEC_ARG_NUMBER;
+            lazy->captured[i].arg.value.parts = memcpy(lazy->captured[i].parts, args[i].value.parts,
+                                                       gpuvec_type_size(args[i].type));
+        } else if (args[i].kind == GPUVEC_ARG_VECTOR) {
             gpuvec_vector *vector = (gpuvec_vector *)args[i].value.vector;
 
             vector->references++;
@@ -109,7 +113,7 @@ gpuvec_status gpuvec_lazy(gpuvec_context *ctx, const char *text, const gpuvec_ar
     if (!lazy)
         return gvec_fail_null(ctx, "lazy");
     for (size_t i = 0; i < count; i++)
-        if (args[i].kind == GPUVEC_ARG_RESULT)
+        if (args[i].kind == GPUVEC_ARG_RESULT && !gvec_is_complex_number(&args[i]))
             return gpuvec_private_fail(
                 ctx, GPUVEC_ERROR_ARGUMENT,
                 "%s is a pointer, but a lazy vector has no results and captures numbers by value",

@@ -59,7 +59,7 @@ gpuvec_status gvec_parse_combining(gpuvec_context *ctx, const char *op, gpuvec_s
 gvec_value gvec_operand(gvec_lowering *lowering, gpuvec_type type, uint32_t number)
 {
     return (gvec_value){.node = gvec_parameter(lowering->graph, gvec_storage_kind(type), number),
-                        .type = type,
+                        .type = gvec_part_type(type),
                         .shape = GVEC_SCALAR};
 }
 
@@ -74,7 +74,7 @@ gvec_node *gvec_operator_node(gvec_lowering *lowering, const gvec_formula *formu
     gvec_enter_scope(lowering, (gvec_scope){.formula = formula});
     gvec_point_at(lowering, 0);
 
-    gvec_node *node = gvec_coerce(lowering, value, result).node;
+    gvec_node *node = gvec_coerce(lowering, value, gvec_part_type(result)).node;
 
     if (gvec_exact_words(lowering->graph, node, GVEC_SCALAR) > GVEC_OPERATOR_WORDS)
         gvec_mistake(lowering->compilation, GPUVEC_ERROR_LIMIT,
@@ -84,9 +84,31 @@ gvec_node *gvec_operator_node(gvec_lowering *lowering, const gvec_formula *formu
     return node;
 }
 
+gvec_node *gvec_conversion(gvec_lowering *lowering, gpuvec_type from, gpuvec_type to)
+{
+    gvec_require_room(lowering, from, to);
+    return gvec_convert(lowering, gvec_operand(lowering, from, 0), gvec_part_type(to)).node;
+}
+
+gvec_value gvec_values_for(gvec_lowering *lowering, uint32_t values, uint32_t out)
+{
+    const gvec_value given = gvec_argument(lowering, values);
+
+    return gvec_is_given(lowering, out) && gvec_is_complex(gvec_argument(lowering, out)) &&
+                   !gvec_is_complex(given)
+               ? gvec_convert(lowering, given, GPUVEC_C128)
+               : given;
+}
+
 gvec_value gvec_accumulated(gvec_lowering *lowering, const gvec_combining *parsed,
                             gvec_value values)
 {
+    if (gvec_is_complex(values) && !gvec_reducer_goes_by_parts(parsed->reducer))
+        gvec_escape_with(
+            &lowering->compilation->escape,
+            gpuvec_private_fail(
+                lowering->compilation->escape.ctx, GPUVEC_ERROR_FORMULA,
+                "op must be sum, first or last, since the values or their output are complex"));
     if (parsed->wide)
         values = gvec_widen_value(lowering, values);
     values = gvec_unpacked(lowering, values);

@@ -47,6 +47,10 @@ gvec_value gvec_argument(gvec_lowering *lowering, uint32_t argument);
 gvec_value gvec_operand(gvec_lowering *lowering, gpuvec_type type, uint32_t number);
 gvec_node *gvec_operator_node(gvec_lowering *lowering, const gvec_formula *formula,
                               gpuvec_type operands, gpuvec_type result);
+/* The operator that converts. Operators on a complex type work on one part at a time. */
+gvec_node *gvec_conversion(gvec_lowering *lowering, gpuvec_type from, gpuvec_type to);
+/* The first of these two arguments, made complex if the second is. */
+gvec_value gvec_values_for(gvec_lowering *lowering, uint32_t values, uint32_t out);
 /* The values in the type that they are combined in. */
 gvec_value gvec_accumulated(gvec_lowering *lowering, const gvec_combining *parsed,
                             gvec_value values);

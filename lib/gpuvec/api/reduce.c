@@ -38,13 +38,24 @@ static gvec_node *take_output(gvec_lowering *lowering, uint32_t argument, gpuvec
     const gvec_value output = gvec_argument(lowering, argument);
 
     fold->capacity = gvec_min_i64(fold->capacity, gvec_columns(output.shape));
-    *convert = gvec_convert(lowering, gvec_operand(lowering, from, 0), output.type).node;
+    *convert = gvec_conversion(lowering, from, output.type);
     return output.node;
 }
 
 static gvec_node *scalar_scratch(gvec_lowering *lowering, gpuvec_type type)
 {
     return gvec_scratch_for(lowering->scheduler, "scratch", type, GVEC_SCALAR);
+}
+
+static bool outputs_overlap(const gvec_fold *fold)
+{
+    const gvec_shape space = GVEC_VECTOR(fold->capacity);
+
+    for (uint32_t part = 0; fold->keys_out && fold->values_out && fold->capacity && part < 2;
+         part++)
+        if (gvec_may_overlap(fold->keys_out, space, gvec_part_of(fold->values_out, part), space))
+            return true;
+    return false;
 }
 
 static void lower_by_key(gvec_lowering *lowering, void *details)
@@ -63,8 +74,8 @@ static void lower_by_key(gvec_lowering *lowering, void *details)
 
     fold.equal = gvec_operator_node(lowering, parsed->equal, keys.type, GPUVEC_BOOL);
     if (gvec_is_given(lowering, VALUES)) {
-        const gvec_value values =
-            gvec_accumulated(lowering, &parsed->combine, gvec_argument(lowering, VALUES));
+        const gvec_value values = gvec_accumulated(lowering, &parsed->combine,
+                                                   gvec_values_for(lowering, VALUES, OUT_VALUES));
         gvec_node *combine =
             gvec_operator_node(lowering, parsed->combine.formula, values.type, values.type);
 
@@ -77,9 +88,7 @@ static void lower_by_key(gvec_lowering *lowering, void *details)
     }
     if (gvec_is_given(lowering, OUT_KEYS))
         fold.keys_out = take_output(lowering, OUT_KEYS, keys.type, &fold, &fold.convert_key);
-    if (fold.keys_out && fold.values_out && fold.capacity &&
-        gvec_may_overlap(fold.keys_out, GVEC_VECTOR(fold.capacity), fold.values_out,
-                         GVEC_VECTOR(fold.capacity)))
+    if (outputs_overlap(&fold))
         gvec_escape_with(&lowering->compilation->escape,
                          gpuvec_private_fail(lowering->compilation->escape.ctx,
                                              GPUVEC_ERROR_ARGUMENT,
@@ -173,11 +182,13 @@ static gpuvec_status check_by_key(const gpuvec_vector *keys, const gpuvec_vector
         status = check_single(ctx, device_count, "device_count", GPUVEC_ACCESS_WRITE);
     if (status != GPUVEC_OK)
         return status;
-    if (device_count &&
-        (device_count->type == GPUVEC_BOOL || gvec_type_is_float(device_count->type)))
+    if (device_count && !gvec_type_is_integer(device_count->type))
         return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT,
                                    "device_count must be an integer vector, not %s",
                                    gpuvec_type_name(device_count->type));
+    if (gvec_type_is_complex(keys->type) || (out_keys && gvec_type_is_complex(out_keys->type)))
+        return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT,
+                                   "keys and out_keys cannot be complex");
     if (out_keys && out_keys == out_values)
         return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT, "out_keys and out_values overlap");
     if (values && values->length != keys->length)
@@ -265,7 +276,8 @@ gpuvec_status gpuvec_reduce_by_key(const gpuvec_vector *keys, const gpuvec_vecto
 gpuvec_status gpuvec_reduce(const gpuvec_vector *values, const char *op, gpuvec_arg initial,
                             gpuvec_arg result)
 {
-    static const gvec_name names[] = {{.text = "values"}, {.text = "initial"}, {.text = "result"}};
+    static const gvec_name names[] = {
+        {.text = "values"}, {.text = "initial"}, {.text = "result", .assigned = true}};
 
     if (!values)
         return gvec_fail_null(NULL, "values");
@@ -276,7 +288,7 @@ gpuvec_status gpuvec_reduce(const gpuvec_vector *values, const char *op, gpuvec_
 
     if (status != GPUVEC_OK)
         return status;
-    if (initial.kind == GPUVEC_ARG_RESULT)
+    if (initial.kind == GPUVEC_ARG_RESULT && !gvec_is_complex_number(&initial))
         return gpuvec_private_fail(
             ctx, GPUVEC_ERROR_ARGUMENT,
             "initial is a pointer, but must be a number or a vector of length 1");

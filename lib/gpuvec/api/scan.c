@@ -38,7 +38,7 @@ static void lower_scan(gvec_lowering *lowering, void *details)
 {
     const scanning *scan = details;
     const gvec_value values =
-        gvec_accumulated(lowering, &scan->combine, gvec_argument(lowering, VALUES));
+        gvec_accumulated(lowering, &scan->combine, gvec_values_for(lowering, VALUES, OUT));
     gvec_node *combine =
         gvec_operator_node(lowering, scan->combine.formula, values.type, values.type);
 
@@ -50,17 +50,17 @@ static void lower_scan(gvec_lowering *lowering, void *details)
 
     gvec_schedule_fold(
         lowering->scheduler,
-        (gvec_fold){
-            .kind = GVEC_PASS_SCAN,
-            .items = gvec_columns(values.shape),
-            .capacity = gvec_columns(values.shape),
-            .empty = scan->exclusive ? identity_of(scan->combine.reducer, values.type) : 0,
-            .exclusive = scan->exclusive,
-            .value = values.node,
-            .combine = combine,
-            .convert_value =
-                gvec_convert(lowering, gvec_operand(lowering, values.type, 0), out.type).node,
-            .values_out = out.node});
+        (gvec_fold){.kind = GVEC_PASS_SCAN,
+                    .items = gvec_columns(values.shape),
+                    .capacity = gvec_columns(values.shape),
+                    .empty = scan->exclusive
+                                 ? identity_of(scan->combine.reducer, gvec_part_type(values.type))
+                                 : 0,
+                    .exclusive = scan->exclusive,
+                    .value = values.node,
+                    .combine = combine,
+                    .convert_value = gvec_conversion(lowering, values.type, out.type),
+                    .values_out = out.node});
 }
 
 static gpuvec_status check_arguments(gpuvec_context *ctx, const gpuvec_vector *values,

@@ -152,7 +152,7 @@ static gpuvec_status copy_between_contexts(gpuvec_vector *target, const gpuvec_v
     void *host = NULL;
     const size_t bytes = source->length * gpuvec_type_size(source->type);
     gpuvec_status status =
-        source->length <= PTRDIFF_MAX / 8
+        source->length <= PTRDIFF_MAX / gpuvec_type_size(GPUVEC_C128)
             ? gpuvec_private_allocate(ctx, GPUVEC_MEMORY_HOST, bytes, &host)
             : gpuvec_private_fail(ctx, GPUVEC_ERROR_LIMIT,
                                   "source's length, %zu, is too large to copy", source->length);

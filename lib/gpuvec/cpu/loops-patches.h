@@ -94,7 +94,7 @@ typedef uint64_t element_8;
 #define VALUE_2 uint32_t
 #define VALUE_4 uint32_t
 #define VALUE_8 uint64_t
-GVEC_TYPES(DEFINE_MOVES)
+GVEC_REAL_TYPES(DEFINE_MOVES)
 
 static TARGET void count_patch(void *strip, size_t pitch, const gvec_patch *patch)
 {

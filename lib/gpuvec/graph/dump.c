@@ -69,6 +69,7 @@ static void put_node(page *out, const gvec_node *node, uint32_t level)
                                                        [GVEC_NODE_FIT] = "fit",
                                                        [GVEC_NODE_PARAMETER] = "parameter",
                                                        [GVEC_NODE_APPLY] = "select",
+                                                       [GVEC_NODE_PAIR] = "pair",
                                                        [GVEC_NODE_BOUND] = "bound",
                                                        [GVEC_NODE_COORDINATE] = "coordinate",
                                                        [GVEC_NODE_LOAD] = "load",

@@ -17,6 +17,7 @@ static size_t significant_bytes(const gvec_key *key)
     switch (key->form) {
     case GVEC_NODE_FIT:
     case GVEC_NODE_APPLY:
+    case GVEC_NODE_PAIR:
         return offsetof(gvec_key, constant);
     case GVEC_NODE_BOUND:
         return UP_TO(bound);
@@ -81,6 +82,8 @@ static void grow_table(gvec_graph *graph)
 
 static bool is_on_host(const gvec_key *key)
 {
+    if (key->form == GVEC_NODE_PAIR)
+        return key->operands[0]->flags & key->operands[1]->flags & GVEC_ON_HOST;
     if (key->form != GVEC_NODE_APPLY)
         return key->form <= GVEC_NODE_FIT;
     for (size_t i = 0; i < 3; i++)
@@ -213,13 +216,21 @@ gvec_node *gvec_integer(gvec_graph *graph, gvec_kind kind, int64_t value)
                          kind == GVEC_KIND_f64 ? gvec_word_f64((double)value) : (gvec_word)value);
 }
 
-gvec_node *gvec_number(gvec_graph *graph, gvec_kind kind, uint32_t input, gvec_word value)
+gvec_node *gvec_number(gvec_graph *graph, gvec_kind kind, uint32_t input, uint32_t part,
+                       gvec_word value)
 {
-    gvec_node *node =
-        gvec_intern(graph, &(gvec_key){.form = GVEC_NODE_NUMBER, .kind = kind, .input = input});
+    gvec_node *node = gvec_intern(
+        graph, &(gvec_key){.form = GVEC_NODE_NUMBER, .kind = kind, .number = {input, part}});
 
     node->value = value;
     return node;
+}
+
+gvec_node *gvec_pair(gvec_graph *graph, gvec_node *real, gvec_node *imaginary)
+{
+    return gvec_intern(
+        graph,
+        &(gvec_key){.form = GVEC_NODE_PAIR, .kind = real->is.kind, .operands = {real, imaginary}});
 }
 
 gvec_node *gvec_parameter(gvec_graph *graph, gvec_kind kind, uint32_t number)
@@ -273,6 +284,10 @@ gvec_node *gvec_cast(gvec_graph *graph, gvec_node *node, gvec_kind kind)
 
 gvec_node *gvec_select(gvec_graph *graph, gvec_node *condition, gvec_node *chosen, gvec_node *other)
 {
+    if (gvec_is_pair(chosen))
+        return gvec_pair(
+            graph, gvec_select(graph, condition, gvec_part_of(chosen, 0), gvec_part_of(other, 0)),
+            gvec_select(graph, condition, gvec_part_of(chosen, 1), gvec_part_of(other, 1)));
     return gvec_intern(graph, &(gvec_key){.form = GVEC_NODE_APPLY,
                                           .kind = chosen->is.kind,
                                           .opcode = GVEC_SELECT,
@@ -352,13 +367,28 @@ static gvec_key packed(gpuvec_type type, gvec_shape shape)
                       .access = gvec_packed_access(shape)};
 }
 
+gvec_node *gvec_load_elements(gvec_graph *graph, gvec_key load)
+{
+    if (!gvec_type_is_complex(load.type))
+        return gvec_intern(graph, &load);
+    load.type = gvec_part_type(load.type);
+    load.region->holds_pairs = true;
+    for (int32_t axis = 0; axis < GVEC_AXES; axis++)
+        load.access.stride[axis] *= 2;
+
+    gvec_node *real = gvec_intern(graph, &load);
+
+    load.access.offset += gvec_storage_size(load.type);
+    return gvec_pair(graph, real, gvec_intern(graph, &load));
+}
+
 gvec_node *gvec_load(gvec_graph *graph, gvec_region *region, gpuvec_type type, gvec_shape shape)
 {
     gvec_key key = packed(type, shape);
 
     key.region = region;
     key.access.version = region->version;
-    return gvec_intern(graph, &key);
+    return gvec_load_elements(graph, key);
 }
 
 gvec_shape gvec_result_shape(const gvec_key *pending)

@@ -30,7 +30,9 @@ gvec_node *gvec_intern(gvec_graph *graph, const gvec_key *key);
 gvec_node *gvec_constant(gvec_graph *graph, gvec_kind kind, gvec_word word);
 gvec_node *gvec_integer(gvec_graph *graph, gvec_kind kind, int64_t value);
 /* A number argument, and its value in this call. */
-gvec_node *gvec_number(gvec_graph *graph, gvec_kind kind, uint32_t input, gvec_word value);
+gvec_node *gvec_number(gvec_graph *graph, gvec_kind kind, uint32_t input, uint32_t part,
+                       gvec_word value);
+gvec_node *gvec_pair(gvec_graph *graph, gvec_node *real, gvec_node *imaginary);
 gvec_node *gvec_parameter(gvec_graph *graph, gvec_kind kind, uint32_t number);
 gvec_node *gvec_operate(gvec_graph *graph, gvec_operation operation, gvec_node *a, gvec_node *b,
                         gvec_node *c);
@@ -57,6 +59,8 @@ gvec_node *gvec_coordinate(gvec_graph *graph, gvec_access access);
 gvec_node *gvec_position(gvec_graph *graph, gvec_shape shape, int32_t axis);
 /* The graph's own copy, or NULL if there are none. */
 const gvec_bends *gvec_intern_bends(gvec_graph *graph, const gvec_bends *bends);
+/* A load by strides alone. For a complex type it is a pair of loads. */
+gvec_node *gvec_load_elements(gvec_graph *graph, gvec_key load);
 /* Packed elements of the type, in row-major order. */
 gvec_node *gvec_load(gvec_graph *graph, gvec_region *region, gpuvec_type type, gvec_shape shape);
 /* The same, of what a pending node will give. */

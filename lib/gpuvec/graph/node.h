@@ -13,11 +13,13 @@
 
 /* Each form has the member of gvec_key that is named here, or none. */
 typedef enum gvec_node_form {
-    GVEC_NODE_CONSTANT,   /* constant */
-    GVEC_NODE_NUMBER,     /* input */
-    GVEC_NODE_FIT,        /* the operand, once the host has seen that it fits in type */
-    GVEC_NODE_PARAMETER,  /* parameter */
-    GVEC_NODE_APPLY,      /* an operation or a select */
+    GVEC_NODE_CONSTANT,  /* constant */
+    GVEC_NODE_NUMBER,    /* number */
+    GVEC_NODE_FIT,       /* the operand, once the host has seen that it fits in type */
+    GVEC_NODE_PARAMETER, /* parameter */
+    GVEC_NODE_APPLY,     /* an operation or a select */
+    /* A complex value's two parts. Lowering takes them apart, so it is the operand of no node. */
+    GVEC_NODE_PAIR,
     GVEC_NODE_BOUND,      /* bound: an index, checked where a guard holds */
     GVEC_NODE_COORDINATE, /* access, which counts in ones */
     /* access. Operand 0, if any, is a gather's index. Until it is scheduled, the result of a
@@ -81,7 +83,9 @@ typedef struct gvec_key {
     gvec_region *region;
     union {
         gvec_word constant;
-        uint64_t input;
+        struct {
+            uint32_t input, part;
+        } number;
         uint64_t parameter; /* 0 for an operator's a, and 1 for b */
         gvec_access access;
         gvec_bends bends;
@@ -148,6 +152,17 @@ struct gvec_node {
 static inline bool gvec_is_pending(const gvec_key *key)
 {
     return key->form >= GVEC_NODE_REDUCTION && key->form <= GVEC_NODE_COPY;
+}
+
+static inline bool gvec_is_pair(const gvec_node *node)
+{
+    return node->is.form == GVEC_NODE_PAIR;
+}
+
+/* Part 0 is the real one. Any other node is each of its own parts. */
+static inline gvec_node *gvec_part_of(gvec_node *node, uint32_t part)
+{
+    return gvec_is_pair(node) ? node->is.operands[part] : node;
 }
 
 static inline bool gvec_always_holds(const gvec_node *condition)

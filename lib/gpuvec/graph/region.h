@@ -16,6 +16,7 @@ typedef enum gvec_region_kind {
 typedef struct gvec_region {
     gvec_region_kind kind;
     bool is_variable;   /* scratch that is stored to more than once */
+    bool holds_pairs;   /* some of it is complex */
     uint32_t input;     /* the lowest vector, or a variable's home: see lower/temporary.h */
     uint32_t alignment; /* its address modulo 16 */
     uint32_t version;   /* counts the statements that have stored to it */

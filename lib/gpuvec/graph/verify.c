@@ -39,7 +39,7 @@ static const char *judge_load(const gvec_key *key)
 {
     const gvec_node *pending = key->operands[1];
 
-    if (key->kind != gvec_storage_kind(key->type))
+    if (key->kind != gvec_storage_kind(key->type) || gvec_type_is_complex(key->type))
         return "the kind is not the type's";
     if (key->operands[0] && !is_of_kind(key->operands[0], GVEC_KIND_i64))
         return "an index is an i64";
@@ -54,7 +54,7 @@ static const char *judge(const gvec_key *key)
 
     for (size_t i = 0; i < 3; i++)
         if (operands[i] &&
-            (operands[i]->is.form == GVEC_NODE_SLICE ||
+            (operands[i]->is.form == GVEC_NODE_SLICE || gvec_is_pair(operands[i]) ||
              (gvec_is_pending(&operands[i]->is) &&
               ((key->form != GVEC_NODE_LOAD && key->form != GVEC_NODE_SEARCH) || i != 1))))
             return "an operand has no value";
@@ -72,6 +72,10 @@ static const char *judge(const gvec_key *key)
                        key->sort.first + key->sort.count <= key->sort.length
                    ? NULL
                    : "a sort gives some of its operand's elements";
+    case GVEC_NODE_PAIR:
+        return is_of_kind(operands[0], key->kind) && is_of_kind(operands[1], key->kind)
+                   ? NULL
+                   : "a pair has two parts of its own kind";
     case GVEC_NODE_FIT:
         return is_of_kind(operands[0], key->kind) && operands[0]->flags & GVEC_ON_HOST
                    ? NULL
@@ -126,8 +130,8 @@ static const char *judge_in_space(const gvec_node *node, gvec_shape space)
 {
     const gvec_access *access = &node->is.access;
 
-    if (node->flags & (GVEC_HAS_CONCAT | GVEC_HAS_REDUCTION))
-        return "a pass can hold no concat or pending node";
+    if (node->flags & (GVEC_HAS_CONCAT | GVEC_HAS_REDUCTION) || gvec_is_pair(node))
+        return "a pass can hold no concat, pair or pending node";
     if (!gvec_has_access(&node->is))
         return NULL;
     for (int32_t axis = 0; access->bends && axis < GVEC_AXES; axis++)

@@ -273,6 +273,25 @@ static void write_read(const body *code, uint32_t at)
                 at, at, in.type, at);
 }
 
+/* Two LOADs or two STOREs, from that one on. */
+static void write_pair(const body *code, uint32_t at)
+{
+    const gvec_instruction in = instruction_at(code, at);
+    const uint32_t bits = 8 * gvec_storage_size(in.type);
+
+    if (in.opcode == GVEC_LOAD) {
+        fprintf(code->out,
+                "uint%" PRIu32 "_t v%" PRIu32 "[Cursor::count], v%" PRIu32 "[Cursor::count];\n"
+                "load_pairs(%s, at, v%" PRIu32 ", v%" PRIu32 ");\n",
+                bits, at, at + 1, gvec_name_access(in).text, at, at + 1);
+        return;
+    }
+    fprintf(code->out, "store_pairs<uint%" PRIu32 "_t>(%s, at", bits, gvec_name_access(in).text);
+    write_items_argument(code, at, 0);
+    write_items_argument(code, at + 1, 0);
+    fputs(");\n", code->out);
+}
+
 static void write_search(const body *code, uint32_t at)
 {
     const gvec_instruction in = instruction_at(code, at);
@@ -375,8 +394,9 @@ void gvec_write_item_body(FILE *out, const gvec_pass *pass, gvec_code range)
         if (!takes_all_items(opcode) && !is_jump(opcode))
             continue;
         write_loop(&code, loop_start, at);
-        loop_start = at + 1;
-        if (is_jump(opcode))
+        if (!code.boxes && gvec_leads_pair(instruction_at(&code, at)))
+            write_pair(&code, at++);
+        else if (is_jump(opcode))
             write_jump(&code, at);
         else if (is_effect(opcode))
             write_effect(&code, at);
@@ -386,6 +406,7 @@ void gvec_write_item_body(FILE *out, const gvec_pass *pass, gvec_code range)
             write_draws(&code, at);
         else
             write_read(&code, at);
+        loop_start = at + 1;
     }
     write_loop(&code, loop_start, end);
     if (checks)

@@ -29,6 +29,7 @@ static const struct reduction_row {
 typedef struct uses {
     bool opcode[GVEC_OPCODE_COUNT];
     bool reduction[GVEC_ARGMIN];
+    bool pairs;
 } uses;
 
 static void note_uses(uses *used, const gvec_pass *pass)
@@ -37,6 +38,7 @@ static void note_uses(uses *used, const gvec_pass *pass)
         const gvec_instruction in = gvec_decode_instruction(pass->words[at]);
 
         used->opcode[in.opcode] = true;
+        used->pairs |= gvec_leads_pair(in);
         if (in.opcode == GVEC_SCATTER)
             used->opcode[in.target] = true;
         if ((in.opcode == GVEC_REDUCE || in.opcode == GVEC_FINISH) && in.type != GVEC_ARGMIN)
@@ -78,6 +80,8 @@ void gvec_write_prelude(FILE *out, const gvec_pass *pass, const char *const *fra
         gvec_write_header(out, &written, *frames);
     if (used.opcode[GVEC_REDUCE] || used.opcode[GVEC_FINISH])
         gvec_write_header(out, &written, "compiled/reductions.cuh");
+    if (used.pairs)
+        gvec_write_header(out, &written, "compiled/pairs.cuh");
     if (used.opcode[GVEC_SEARCH])
         gvec_write_header(out, &written, "compiled/search.cuh");
     if (used.opcode[GVEC_SCATTER])

@@ -65,6 +65,14 @@ gvec_shape gvec_common_shape(gvec_lowering *lowering, gvec_shape a, gvec_shape b
     return common;
 }
 
+static gvec_node *stretched(gvec_lowering *lowering, gvec_value value, gvec_shape shape)
+{
+    if (gvec_is_complex(value))
+        return gvec_pair(lowering->graph, stretched(lowering, gvec_part_value(value, 0), shape),
+                         stretched(lowering, gvec_part_value(value, 1), shape));
+    return gvec_flatten(lowering->graph, gvec_source_of_stretch(lowering, value, shape).node);
+}
+
 void gvec_stretch(gvec_lowering *lowering, gvec_value *value, gvec_shape shape, const char *what)
 {
     if (value->shape.rank > gvec_max_i64(shape.rank, 1))
@@ -76,8 +84,7 @@ void gvec_stretch(gvec_lowering *lowering, gvec_value *value, gvec_shape shape, 
             refuse_pair(lowering, value->shape, what, shape, axis);
     /* Only a vector is cut into pieces. */
     if (shape.rank > 1) {
-        value->node =
-            gvec_flatten(lowering->graph, gvec_source_of_stretch(lowering, *value, shape).node);
+        value->node = stretched(lowering, *value, shape);
         value->seams = NULL;
     }
     value->shape = shape;

@@ -3,6 +3,7 @@
 #include "elementwise.h"
 
 #include "broadcast.h"
+#include "complex-terms.h"
 #include "gpuvec/graph/division.h"
 #include "gpuvec/graph/guard.h"
 #include "gpuvec/syntax/lexer.h"
@@ -85,6 +86,8 @@ gvec_value gvec_arithmetic(gvec_lowering *lowering, gvec_operator symbol, gvec_v
     const bool divides = symbol == GVEC_OVER || symbol == GVEC_MODULO;
 
     gvec_broadcast(lowering, sides, 2);
+    if (gvec_is_complex(left) || gvec_is_complex(right))
+        return gvec_complex_arithmetic(lowering, symbol, sides);
     if (symbol >= GVEC_LEAST)
         return extreme(lowering, gvec_operation_of(symbol), sides, 2);
     if (symbol >= GVEC_LEFT && symbol <= GVEC_BIT_OR)

@@ -3,6 +3,7 @@
 #include "expression.h"
 
 #include "broadcast.h"
+#include "complex-terms.h"
 #include "elementwise.h"
 #include "indexing.h"
 #include "order.h"
@@ -59,8 +60,19 @@ load_vector(gvec_lowering *lowering, const gvec_input *bound, const gvec_meaning
                                          meaning->length > 1 ? (int64_t)bound->vector->stride : 0,
                                      .version = meaning->region->version}};
 
-    return gvec_strong(gvec_intern(lowering->graph, &key), bound->type,
+    return gvec_strong(gvec_load_elements(lowering->graph, key), bound->type,
                        GVEC_VECTOR(meaning->length));
+}
+
+static __attribute__((noinline)) gvec_value read_number(gvec_graph *graph, const gvec_input *bound,
+                                                        uint32_t input)
+{
+    const gvec_kind kind = gvec_storage_kind(bound->number_type);
+    gvec_node *node = gvec_number(graph, kind, input, 0, bound->number[0]);
+
+    if (gvec_type_is_complex(bound->number_type))
+        node = gvec_pair(graph, node, gvec_number(graph, kind, input, 1, bound->number[1]));
+    return gvec_weak_scalar(node, bound->number_type);
 }
 
 gvec_value gvec_lower_input(gvec_lowering *lowering, uint32_t input)
@@ -80,9 +92,7 @@ gvec_value gvec_lower_input(gvec_lowering *lowering, uint32_t input)
         return gvec_read_carried_result(lowering, input);
     if (meaning->value.node)
         return meaning->value;
-    return gvec_weak_scalar(
-        gvec_number(lowering->graph, gvec_storage_kind(bound->number_type), input, bound->number),
-        bound->number_type);
+    return read_number(lowering->graph, bound, input);
 }
 
 static gvec_value call(gvec_lowering *lowering, const gvec_term *term, gvec_value *operands)
@@ -91,6 +101,8 @@ static gvec_value call(gvec_lowering *lowering, const gvec_term *term, gvec_valu
 
     if (id == GVEC_FN_CAST)
         return gvec_convert(lowering, operands[0], term->function->detail);
+    if (id >= GVEC_FN_COMPLEX && id <= GVEC_FN_ANGLE)
+        return gvec_lower_parts(lowering, term->function, operands);
     if (id >= GVEC_FN_SCAN)
         return gvec_lower_order(lowering, term, operands);
     if (id >= GVEC_FN_SEGMENTS)
@@ -139,7 +151,9 @@ static __attribute__((noinline)) void apply_term(gvec_lowering *lowering, const 
             : NULL;
 
     gvec_point_at(lowering, term->position);
-    *result = combine(lowering, term, operands);
+    *result = gvec_has_complex_operand(term, operands)
+                  ? gvec_lower_complex_term(lowering, term, operands, combine)
+                  : combine(lowering, term, operands);
     if (originals)
         result->doubt = gvec_check_term(lowering, term, originals, *result);
 }

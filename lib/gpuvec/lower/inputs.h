@@ -3,6 +3,7 @@
 #ifndef GVEC_LOWER_INPUTS_H
 #define GVEC_LOWER_INPUTS_H
 
+#include "gpuvec/runtime/types.h"
 #include "gpuvec/runtime/vector.h"
 #include "gpuvec/syntax/formula.h"
 
@@ -11,7 +12,8 @@ struct gvec_lazy {
     struct gvec_lazy *next_to_free;
     struct gvec_captured {
         gpuvec_arg arg;
-        size_t length; /* a vector's, at the capture */
+        size_t length;   /* a vector's, at the capture */
+        double parts[2]; /* room for a complex number */
     } captured[];
 };
 
@@ -25,8 +27,8 @@ typedef enum gvec_input_form {
 typedef struct gvec_input {
     gvec_input_form form;
     gpuvec_type type;        /* a vector's or a result's */
-    gpuvec_type number_type; /* bool, i64, u64 or f64 */
-    gvec_word number;
+    gpuvec_type number_type; /* bool, i64, u64, f64 or c128 */
+    gvec_word number[2];     /* its parts */
     const char *name;
     gpuvec_vector *vector;
     void *result;
@@ -47,7 +49,7 @@ typedef struct gvec_inputs {
 /* The bytes from the first element of a vector that is not empty to the end of its last. */
 static inline size_t gvec_reach(const gpuvec_vector *vector)
 {
-    return ((vector->length - 1) * vector->stride + 1) * gvec_storage_size(vector->type);
+    return ((vector->length - 1) * vector->stride + 1) * gvec_element_size(vector->type);
 }
 
 #endif

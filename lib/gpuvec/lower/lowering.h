@@ -55,6 +55,7 @@ typedef struct gvec_lowering {
     struct gvec_variable *variables; /* numbered as temporaries are; NULL if there is no var */
     struct gvec_repeat *repeat;      /* the innermost loop in hand, or NULL */
     gvec_region *mailbox;
+    uint32_t mailbox_words; /* that results have taken */
 
     gvec_facts pins, growths, results, counts;
 } gvec_lowering;

@@ -29,11 +29,33 @@ static gvec_node *to_narrow(gvec_lowering *lowering, gvec_value value, gpuvec_ty
         gvec_with_integer(lowering->graph, GVEC_OP_SHIFT_LEFT, node, spare_bits), spare_bits);
 }
 
+void gvec_require_room(gvec_lowering *lowering, gpuvec_type from, gpuvec_type to)
+{
+    if (gvec_type_is_complex(from) && !gvec_type_is_complex(to))
+        gvec_mistake(
+            lowering->compilation, GPUVEC_ERROR_FORMULA,
+            "a complex value cannot become %s, which is real; take real(z), imag(z) or abs(z)",
+            gpuvec_type_name(to));
+}
+
+static gvec_value to_complex(gvec_lowering *lowering, gvec_value value, gpuvec_type part)
+{
+    const gvec_value real = gvec_convert(lowering, gvec_part_value(value, 0), part);
+
+    return gvec_paired(lowering->graph, real,
+                       gvec_is_complex(value)
+                           ? gvec_convert(lowering, gvec_part_value(value, 1), part).node
+                           : gvec_integer(lowering->graph, real.node->is.kind, 0));
+}
+
 gvec_value gvec_convert(gvec_lowering *lowering, gvec_value value, gpuvec_type type)
 {
     value.weak = false;
     if (value.type == type)
         return value;
+    gvec_require_room(lowering, value.type, type);
+    if (gvec_type_is_complex(type))
+        return to_complex(lowering, value, gvec_part_type(type));
     value = gvec_unpacked(lowering, value);
     if (type == GPUVEC_BOOL)
         value.node = gvec_with_integer(lowering->graph, GVEC_OP_UNEQUAL, value.node, 0);
@@ -96,6 +118,12 @@ gvec_value gvec_truth(gvec_lowering *lowering, gvec_value value)
 {
     const bool weak = value.weak;
 
+    if (gvec_is_complex(value)) {
+        value.node = gvec_binary(lowering->graph, GVEC_OP_OR,
+                                 gvec_truth(lowering, gvec_part_value(value, 0)).node,
+                                 gvec_truth(lowering, gvec_part_value(value, 1)).node);
+        value.type = GPUVEC_BOOL;
+    }
     value = gvec_convert(lowering, value, GPUVEC_BOOL);
     value.weak = weak;
     return value;
@@ -108,15 +136,17 @@ gpuvec_type gvec_common_type(const gvec_value *values, size_t count)
                                          GPUVEC_U64, GPUVEC_F32, GPUVEC_F64};
     size_t rung = 0;
     bool strong = false;
+    bool is_complex = false;
     bool weak_float = false;
     bool weak_unsigned = false;
 
     for (size_t i = 0; i < count; i++) {
         const gvec_value *value = &values[i];
-        const gpuvec_type type = gvec_computed_type(value->type);
+        const gpuvec_type type = gvec_computed_type(gvec_part_type(value->type));
 
         strong |= !value->weak;
-        weak_float |= value->weak && value->type == GPUVEC_F64;
+        is_complex |= gvec_is_complex(*value);
+        weak_float |= value->weak && type == GPUVEC_F64;
         weak_unsigned |=
             value->weak && value->type == GPUVEC_U64 && !(value->node->flags & GVEC_ON_HOST);
         for (size_t higher = rung + 1; !value->weak && higher < sizeof ladder / sizeof ladder[0];
@@ -124,6 +154,8 @@ gpuvec_type gvec_common_type(const gvec_value *values, size_t count)
             if (ladder[higher] == type)
                 rung = higher;
     }
+    if (is_complex)
+        return gvec_complex_type(ladder[rung]);
     if (weak_float && !gvec_type_is_float(ladder[rung]))
         return GPUVEC_F64;
     return strong ? ladder[rung] : weak_unsigned ? GPUVEC_U64 : GPUVEC_I64;

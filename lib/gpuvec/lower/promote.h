@@ -9,7 +9,7 @@
 gvec_value gvec_convert(gvec_lowering *lowering, gvec_value value, gpuvec_type type);
 /* The same, but a weak integer on the host must fit. */
 gvec_value gvec_coerce(gvec_lowering *lowering, gvec_value value, gpuvec_type type);
-/* To i64, u64 or f64, as reductions accumulate. The result is weak. */
+/* To i64, u64, f64 or c128, as reductions accumulate. The result is weak. */
 gvec_value gvec_widen_value(gvec_lowering *lowering, gvec_value value);
 gvec_value gvec_truth(gvec_lowering *lowering, gvec_value value);
 /* The type that arithmetic on all the values gives. */
@@ -27,6 +27,8 @@ void gvec_coerce_for_work(gvec_lowering *lowering, gvec_value *values, size_t co
                           gpuvec_type type);
 /* Brings a result from its working type back to that type. */
 gvec_value gvec_after_work(gvec_lowering *lowering, gvec_value value, gpuvec_type type);
+/* Refuses to make a complex type real. */
+void gvec_require_room(gvec_lowering *lowering, gpuvec_type from, gpuvec_type to);
 void gvec_require_integer(gvec_lowering *lowering, gvec_value value, const char *what);
 
 /* GPUVEC_OK if the number, an i64 or a u64, is a value of the integer type. */

@@ -3,6 +3,7 @@
 #include "reduction.h"
 
 #include "broadcast.h"
+#include "complex-maths.h"
 #include "elementwise.h"
 #include "gpuvec/graph/remap.h"
 #include "half.h"
@@ -72,15 +73,27 @@ static gvec_value reduce(gvec_lowering *lowering, gvec_reducer reducer, int32_t 
 
 static gvec_value sum(gvec_lowering *lowering, int32_t axis, gvec_value value)
 {
+    if (gvec_is_complex(value)) {
+        const gvec_value real = sum(lowering, axis, gvec_part_value(value, 0));
+
+        return gvec_paired(lowering->graph, real,
+                           sum(lowering, axis, gvec_part_value(value, 1)).node);
+    }
     return reduce(lowering, GVEC_REDUCER_SUM, axis, value);
 }
 
 /* The products of integers are taken in 64 bits, as their sum is. */
-static gvec_value products(gvec_lowering *lowering, gvec_value x, gvec_value y)
+static gvec_value products(gvec_lowering *lowering, const gvec_term *term,
+                           const gvec_value *operands)
 {
-    gvec_value sides[] = {x, y};
-    const bool of_integers = !gvec_type_is_float(gvec_common_type(sides, 2));
+    gvec_value sides[] = {operands[0], operands[term->positional - 1]};
+    const bool of_integers = gvec_type_is_integer(gvec_common_type(sides, 2));
 
+    if (gvec_is_complex(sides[0]) && term->positional == 1)
+        return gvec_with_node(gvec_part_value(sides[0], 0),
+                              gvec_squared_size(lowering->graph, sides[0].node));
+    if (gvec_is_complex(sides[0]) && term->function->detail)
+        sides[0].node = gvec_conjugate(lowering->graph, sides[0].node);
     for (size_t i = 0; of_integers && i < 2; i++)
         if (!sides[i].weak)
             sides[i] = gvec_convert(lowering, sides[i], gvec_accumulator_type(sides[i].type));
@@ -97,11 +110,14 @@ static gvec_value sum_of_squares(gvec_lowering *lowering, int32_t axis, gvec_val
 {
     gvec_graph *graph = lowering->graph;
 
-    if (exponent)
+    if (exponent && gvec_is_complex(value))
+        value.node =
+            gvec_complex_binary(graph, GVEC_OP_MULTIPLY, value.node, power_of_two(graph, exponent));
+    else if (exponent)
         value.node =
             gvec_binary(graph, GVEC_OP_MULTIPLY, value.node, power_of_two(graph, exponent));
-    value.node = gvec_binary(graph, GVEC_OP_MULTIPLY, value.node, value.node);
-    return sum(lowering, axis, value);
+    return sum(lowering, axis,
+               gvec_with_node(gvec_part_value(value, 0), gvec_squared_size(graph, value.node)));
 }
 
 /*
@@ -115,11 +131,12 @@ static gvec_value norm(gvec_lowering *lowering, int32_t axis, gvec_value value)
         SMALL = -900
     };
     gvec_graph *graph = lowering->graph;
-    const gvec_value wide = gvec_convert(lowering, value, GPUVEC_F64);
+    const gvec_value wide =
+        gvec_convert(lowering, value, gvec_is_complex(value) ? GPUVEC_C128 : GPUVEC_F64);
     const gvec_value plain = sum_of_squares(lowering, axis, wide, 0);
     gvec_node *result = gvec_unary(graph, GVEC_OP_SQRT, plain.node);
 
-    for (int32_t exponent = -SCALE; value.type == GPUVEC_F64 && exponent <= SCALE;
+    for (int32_t exponent = -SCALE; value.type == wide.type && exponent <= SCALE;
          exponent += 2 * SCALE) {
         gvec_node *root =
             gvec_unary(graph, GVEC_OP_SQRT, sum_of_squares(lowering, axis, wide, exponent).node);
@@ -138,7 +155,9 @@ static gvec_value infnorm(gvec_lowering *lowering, int32_t axis, gvec_value valu
 {
     gvec_value size = gvec_widen_value(lowering, value);
 
-    size.node = gvec_unary(lowering->graph, GVEC_OP_ABS, size.node);
+    size.node = (gvec_is_complex(size) ? gvec_complex_unary : gvec_unary)(lowering->graph,
+                                                                          GVEC_OP_ABS, size.node);
+    size.type = gvec_part_type(size.type);
     if (value.type == GPUVEC_I64)
         size = gvec_convert(lowering, size, GPUVEC_U64);
     return reduce(lowering, gvec_is_empty(value.shape) ? GVEC_REDUCER_SUM : GVEC_REDUCER_MAX, axis,
@@ -243,6 +262,12 @@ static gvec_value variance(gvec_lowering *lowering, int32_t axis, gvec_value val
     gvec_graph *graph = lowering->graph;
     const int64_t n = count_along(value.shape, axis);
 
+    if (gvec_is_complex(value)) {
+        const gvec_value real = variance(lowering, axis, gvec_part_value(value, 0));
+
+        return gvec_arithmetic(lowering, GVEC_PLUS, real,
+                               variance(lowering, axis, gvec_part_value(value, 1)));
+    }
     value = gvec_convert(lowering, value, GPUVEC_F64);
     if (!gvec_is_empty(value.shape))
         value.node =
@@ -283,9 +308,8 @@ gvec_value gvec_lower_reduction(gvec_lowering *lowering, const gvec_term *term,
                                 gvec_value *operands)
 {
     const gvec_function *function = term->function;
-    const gvec_value value = function->id == GVEC_FN_DOT
-                                 ? products(lowering, operands[0], operands[term->positional - 1])
-                                 : gvec_unpacked(lowering, operands[0]);
+    const gvec_value value = function->id == GVEC_FN_DOT ? products(lowering, term, operands)
+                                                         : gvec_unpacked(lowering, operands[0]);
     const int32_t axis = axis_to_reduce(lowering, term, operands, value.shape);
 
     switch (function->id) {

@@ -26,21 +26,21 @@ static void post(gvec_lowering *lowering, uint32_t input, gvec_node *node, gpuve
     gvec_meaning *meaning = &lowering->meanings[input];
 
     if (!meaning->mailbox) {
-        if (lowering->results.count == GPUVEC_MAILBOX_WORDS)
+        meaning->mailbox = lowering->mailbox_words + 1;
+        lowering->mailbox_words += gvec_part_count(type);
+        if (lowering->mailbox_words > GPUVEC_MAILBOX_WORDS)
             gvec_mistake(lowering->compilation, GPUVEC_ERROR_LIMIT,
                          "a formula can hand at most %d results to the host", GPUVEC_MAILBOX_WORDS);
-        meaning->mailbox = (uint32_t)lowering->results.count + 1;
         gvec_add_fact(lowering, &lowering->results, input, meaning->mailbox - 1);
     }
-    gvec_store(lowering->scheduler,
-               gvec_intern(lowering->graph,
-                           &(gvec_key){.form = GVEC_NODE_LOAD,
-                                       .kind = node->is.kind,
-                                       .type = type,
-                                       .region = lowering->mailbox,
-                                       .access.offset =
-                                           (int64_t)sizeof(gvec_word) * (meaning->mailbox - 1)}),
-               GVEC_SCALAR, node);
+
+    const gvec_key place = {.form = GVEC_NODE_LOAD,
+                            .kind = node->is.kind,
+                            .type = type,
+                            .region = lowering->mailbox,
+                            .access.offset = (int64_t)sizeof(gvec_word) * (meaning->mailbox - 1)};
+
+    gvec_store(lowering->scheduler, gvec_load_elements(lowering->graph, place), GVEC_SCALAR, node);
 }
 
 void gvec_store_result(gvec_lowering *lowering, uint32_t input, gvec_value value, bool read_later)

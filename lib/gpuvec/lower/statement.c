@@ -63,7 +63,7 @@ void gvec_grow(gvec_lowering *lowering, uint32_t input, gvec_value value)
         gvec_is_host_scalar(value))
         return;
     meaning->length = gvec_elements(value.shape);
-    if (__builtin_mul_overflow(meaning->length, gvec_storage_size(type), &meaning->region->bytes))
+    if (__builtin_mul_overflow(meaning->length, gvec_element_size(type), &meaning->region->bytes))
         gvec_mistake(lowering->compilation, GPUVEC_ERROR_LIMIT,
                      "a length of %" PRId64 " is too large for %s elements", meaning->length,
                      gpuvec_type_name(type));
@@ -120,9 +120,10 @@ static void store(gvec_lowering *lowering, const gvec_statement *statement,
                   const gvec_target *target, const sides *both)
 {
     const gvec_value place = both->place;
+    const gvec_node *first = gvec_part_of(place.node, 0);
 
-    if (target->region && gvec_is_gather(place.node) && place.node->flags & GVEC_HAS_BOUND) {
-        if (gvec_looks_for_traps(lowering) && place.node->is.operands[0]->flags & GVEC_VARIES)
+    if (target->region && gvec_is_gather(first) && first->flags & GVEC_HAS_BOUND) {
+        if (gvec_looks_for_traps(lowering) && first->is.operands[0]->flags & GVEC_VARIES)
             gvec_check_scatter(lowering, statement);
         gvec_lower_scatter(lowering, statement->update, place, both->value, both->old);
         return;
@@ -140,7 +141,7 @@ static void store(gvec_lowering *lowering, const gvec_statement *statement,
     if (!target->region)
         gvec_store_result(lowering, target->input, value,
                           lowering->scope.formula->arguments[target->term->index].read);
-    else if (gvec_is_gather(place.node)) /* such as a roll of a roll, in which no place repeats */
+    else if (gvec_is_gather(first)) /* such as a roll of a roll, in which no place repeats */
         gvec_scatter(lowering->scheduler, place.node, place.shape, GVEC_STORE, value.node, NULL);
     else
         gvec_store(lowering->scheduler, place.node, place.shape, value.node);
@@ -260,7 +261,9 @@ void gvec_check_results(gvec_lowering *lowering)
     for (uint32_t i = 0; i < formula->argument_count; i++) {
         const uint32_t input = lowering->scope.links[i];
 
+        /* A complex number has only its address to go by. */
         if (lowering->inputs->items[input].form == GVEC_INPUT_RESULT &&
+            !gvec_type_is_complex(lowering->inputs->items[input].type) &&
             !lowering->meanings[input].mailbox)
             gvec_mistake(lowering->compilation, GPUVEC_ERROR_FORMULA,
                          "'%s' receives a result, but is never assigned; pass a number by value",

@@ -61,6 +61,10 @@ static gvec_value mapped(gvec_lowering *lowering, gvec_value value, gvec_mapping
 
 gvec_value gvec_reshaped(gvec_lowering *lowering, gvec_value value, gvec_shape shape)
 {
+    if (gvec_is_complex(value))
+        return gvec_paired(lowering->graph,
+                           gvec_reshaped(lowering, gvec_part_value(value, 0), shape),
+                           gvec_reshaped(lowering, gvec_part_value(value, 1), shape).node);
     return rearranged(lowering, value,
                       gvec_reshape(lowering->graph, value.node, value.shape, shape), shape);
 }

@@ -163,7 +163,7 @@ static void check_indices(gvec_lowering *lowering, const gvec_part *part)
  * A temporary is recomputed wherever it is used. In case a store changes what it reads before then,
  * a snapshot is scheduled now; the encoder drops that unless a later pass reads it.
  */
-void gvec_set_temporary(gvec_lowering *lowering, uint32_t index, gvec_value value,
+static temporary define(gvec_lowering *lowering, uint32_t index, gvec_value value,
                         uint32_t statement)
 {
     const gvec_formula *formula = lowering->scope.formula;
@@ -198,5 +198,22 @@ void gvec_set_temporary(gvec_lowering *lowering, uint32_t index, gvec_value valu
     }
     if (parts.count && outlives_a_store)
         defined.snapshot = gvec_join_parts(lowering->graph, parts.items, parts.count);
+    return defined;
+}
+
+void gvec_set_temporary(gvec_lowering *lowering, uint32_t index, gvec_value value,
+                        uint32_t statement)
+{
+    temporary defined = define(lowering, index, gvec_part_value(value, 0), statement);
+
+    if (gvec_is_complex(value)) {
+        const temporary other = define(lowering, index, gvec_part_value(value, 1), statement);
+
+        if (defined.snapshot || other.snapshot)
+            defined.snapshot =
+                gvec_pair(lowering->graph, defined.snapshot ? defined.snapshot : defined.value.node,
+                          other.snapshot ? other.snapshot : other.value.node);
+        defined.value = gvec_paired(lowering->graph, defined.value, other.value.node);
+    }
     lowering->temporaries->items[index] = defined;
 }

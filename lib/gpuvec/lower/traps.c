@@ -170,6 +170,7 @@ void gvec_check_conversion(gvec_lowering *lowering, gvec_value value, gpuvec_typ
 {
     const gvec_doubt doubt = value.doubt;
 
+    type = gvec_part_type(type);
     if (!doubt.term)
         return;
     if (doubt.term->symbol != GVEC_OVER &&
@@ -211,7 +212,7 @@ static gvec_doubt doubt_binary(gvec_lowering *lowering, const gvec_term *term,
 
     if (is_comparison(term)) {
         for (size_t i = 0; i < 2; i++)
-            if (!sides[1 - i].weak || gvec_type_is_float(sides[1 - i].type))
+            if (!sides[1 - i].weak || gvec_type_is_float(gvec_part_type(sides[1 - i].type)))
                 gvec_check_conversion(lowering, sides[i], sides[1 - i].type);
         return (gvec_doubt){0};
     }

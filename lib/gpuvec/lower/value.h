@@ -38,6 +38,25 @@ static inline gvec_value gvec_with_node(gvec_value like, gvec_node *node)
     return like;
 }
 
+static inline bool gvec_is_complex(gvec_value value)
+{
+    return gvec_type_is_complex(value.type);
+}
+
+/* A real value is each of its own parts. */
+static inline gvec_value gvec_part_value(gvec_value value, uint32_t part)
+{
+    value.type = gvec_part_type(value.type);
+    return gvec_with_node(value, gvec_part_of(value.node, part));
+}
+
+/* The parts are of one type, f32 or f64, and of one shape. */
+static inline gvec_value gvec_paired(gvec_graph *graph, gvec_value real, gvec_node *imaginary)
+{
+    real.type = gvec_complex_type(real.type);
+    return gvec_with_node(real, gvec_pair(graph, real.node, imaginary));
+}
+
 static inline bool gvec_is_host_scalar(gvec_value value)
 {
     return value.node->flags & GVEC_ON_HOST && value.shape.rank == 0;

@@ -16,12 +16,12 @@ enum {
 
 static void set_number(gvec_input *input, gvec_word bits)
 {
-    input->number = bits;
+    input->number[0] = bits;
     if (gvec_type_is_float(input->type)) {
         input->number_type = GPUVEC_F64;
     } else if (input->type == GPUVEC_BOOL) {
         input->number_type = GPUVEC_BOOL;
-        input->number = bits != 0;
+        input->number[0] = bits != 0;
     } else {
         input->number_type =
             gvec_type_is_signed(input->type) || bits <= INT64_MAX ? GPUVEC_I64 : GPUVEC_U64;
@@ -34,6 +34,25 @@ static gvec_word read_result(const gvec_input *input)
         input->type, gvec_read_bits((uintptr_t)input->result, gvec_storage_size(input->type)));
 }
 
+/* It goes by address either way. A result that is assigned first may hold anything. */
+static gpuvec_status bind_complex(gpuvec_context *ctx, gvec_input *input, const gpuvec_arg *arg,
+                                  const gvec_name *name)
+{
+    const bool is_number = arg->kind == GPUVEC_ARG_NUMBER;
+    const gpuvec_type part = gvec_part_type(arg->type);
+    const uint32_t size = gvec_storage_size(part);
+    const uintptr_t parts = (uintptr_t)arg->value.parts;
+
+    if (!parts)
+        return gvec_fail_null(ctx, name->text);
+    input->form = is_number ? GVEC_INPUT_NUMBER : GVEC_INPUT_RESULT;
+    input->result = is_number ? NULL : arg->value.result;
+    input->number_type = GPUVEC_C128;
+    for (size_t i = 0; i < 2 && (is_number || name->read_first || !name->assigned); i++)
+        input->number[i] = gvec_to_accumulator(part, gvec_read_bits(parts + i * size, size));
+    return GPUVEC_OK;
+}
+
 static gpuvec_status bind_number(gpuvec_context *ctx, gvec_input *input, const gpuvec_arg *arg,
                                  const gvec_name *name)
 {
@@ -42,6 +61,9 @@ static gpuvec_status bind_number(gpuvec_context *ctx, gvec_input *input, const g
                                    "the type of %s is %d, which is not a gpuvec_type", name->text,
                                    (int)arg->type);
     input->type = arg->type;
+    if (gvec_type_is_complex(arg->type) &&
+        (arg->kind == GPUVEC_ARG_NUMBER || arg->kind == GPUVEC_ARG_RESULT))
+        return bind_complex(ctx, input, arg, name);
     if (arg->kind == GPUVEC_ARG_NUMBER) {
         input->form = GVEC_INPUT_NUMBER;
         set_number(input, arg->value.u64);

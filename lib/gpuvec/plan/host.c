@@ -18,8 +18,10 @@ void gvec_write_host_operations(const gvec_graph *graph, gvec_host_operation *op
                                               .position = (uint32_t)key->site};
         for (size_t j = 0; j < 3 && key->operands[j]; j++)
             operations[i].operands[j] = key->operands[j]->host_number;
-        if (key->form == GVEC_NODE_NUMBER)
-            operations[i].operands[0] = (uint32_t)key->input;
+        if (key->form == GVEC_NODE_NUMBER) {
+            operations[i].operands[0] = key->number.input;
+            operations[i].operands[1] = key->number.part;
+        }
     }
 }
 
@@ -30,7 +32,7 @@ void gvec_run_host_operations(const gvec_host_operation *operations, size_t coun
         const uint32_t *operands = operations[i].operands;
 
         if (operations[i].form == GVEC_NODE_NUMBER)
-            values[i] = inputs[operands[0]].number;
+            values[i] = inputs[operands[0]].number[operands[1]];
         else if (operations[i].form == GVEC_NODE_APPLY)
             values[i] = gvec_apply(operations[i].opcode, values[operands[0]], values[operands[1]],
                                    values[operands[2]]);

@@ -60,7 +60,7 @@ static gpuvec_status run_steps(gpuvec_context *ctx, const gvec_plan *plan, bool 
         const gvec_input *input = &ctx->cache->binding.inputs.items[plan->results[i].subject];
 
         memcpy(input->result, &ctx->inbox->mailbox.words[plan->results[i].value],
-               gvec_storage_size(input->type));
+               gvec_element_size(input->type));
     }
     return status;
 }

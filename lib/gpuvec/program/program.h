@@ -104,6 +104,20 @@ GVEC_INLINE gvec_instruction gvec_decode_instruction(gvec_word word)
     return in;
 }
 
+#ifndef __CUDACC_RTC__ /* not embedded */
+/* As a LOAD's a or a STORE's target, this says that the next instruction does the same with the
+ * following element in memory, and that the two are aligned as one. Interpreters ignore it. */
+enum {
+    GVEC_LEADS_PAIR = 1
+};
+
+GVEC_INLINE bool gvec_leads_pair(gvec_instruction in)
+{
+    return (in.opcode == GVEC_LOAD && in.a == GVEC_LEADS_PAIR) ||
+           (in.opcode == GVEC_STORE && in.target == GVEC_LEADS_PAIR);
+}
+#endif
+
 enum {
     GVEC_AT_ADDRESS,
     GVEC_AT_ROW_STRIDE,

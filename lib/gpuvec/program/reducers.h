@@ -82,7 +82,7 @@ GVEC_INLINE gvec_partial gvec_first_least(gvec_partial a, gvec_partial b)
     return b;
 }
 
-#ifndef __CUDACC_RTC__
+#ifndef __CUDACC_RTC__ /* not embedded */
 GVEC_INLINE gvec_partial gvec_combine(uint32_t reduction, gvec_partial a, gvec_partial b)
 {
 #define GVEC_COMBINE_CASE(name, k, operation, identity)                                            \
@@ -114,6 +114,13 @@ GVEC_INLINE gvec_word gvec_reduce_words(gvec_reducer reducer, gvec_kind kind, gv
     if (kind == GVEC_KIND_u64)
         GVEC_REDUCE_IN(u64)
     GVEC_REDUCE_IN(i64)
+}
+
+/* Whether it folds complex numbers by folding each part. */
+GVEC_INLINE bool gvec_reducer_goes_by_parts(gvec_reducer reducer)
+{
+    return reducer == GVEC_REDUCER_SUM || reducer == GVEC_REDUCER_FIRST ||
+           reducer == GVEC_REDUCER_LAST;
 }
 
 /* Whether the reducer has a reduction for every kind of accumulator. */

@@ -11,7 +11,7 @@
 /* X(name, name in formulas, bytes, the kind that holds it in a word, family), in the order of
  * gpuvec_type, which generated code cannot include. A word holds a 16-bit float's bits. */
 /* clang-format off */
-#define GVEC_TYPES(X) \
+#define GVEC_REAL_TYPES(X) \
     X(BOOL, "bool", 1, i32, TRUTH) \
     X(I8,   "i8",   1, i32, SIGNED) \
     X(I16,  "i16",  2, i32, SIGNED) \
@@ -26,6 +26,11 @@
     X(F16,  "f16",  2, i32, FLOAT) \
     X(BF16, "bf16", 2, i32, FLOAT)
 
+/* A complex type's row describes one of its two parts. No pass has such a type. */
+#define GVEC_TYPES(X) GVEC_REAL_TYPES(X) \
+    X(C64,  "c64",  4, f32, COMPLEX) \
+    X(C128, "c128", 8, f64, COMPLEX)
+
 #define GVEC_NAME_TYPE(name, ...) GVEC_STORED_##name,
 typedef enum gvec_storage {
     GVEC_TYPES(GVEC_NAME_TYPE)
@@ -37,7 +42,8 @@ typedef enum gvec_family {
     GVEC_FAMILY_TRUTH,
     GVEC_FAMILY_SIGNED,
     GVEC_FAMILY_UNSIGNED,
-    GVEC_FAMILY_FLOAT
+    GVEC_FAMILY_FLOAT,
+    GVEC_FAMILY_COMPLEX
 } gvec_family;
 
 /* A column of the table is packed into a constant, four bits to a row, so that a kernel looks a
@@ -106,6 +112,29 @@ GVEC_INLINE gvec_word gvec_widen(uint32_t type, gvec_word bits)
 GVEC_INLINE bool gvec_type_is_half(uint32_t type)
 {
     return type == GVEC_STORED_F16 || type == GVEC_STORED_BF16;
+}
+
+GVEC_INLINE bool gvec_type_is_complex(uint32_t type)
+{
+    return gvec_type_family(type) == GVEC_FAMILY_COMPLEX;
+}
+
+GVEC_INLINE uint32_t gvec_part_count(uint32_t type)
+{
+    return gvec_type_is_complex(type) ? 2 : 1;
+}
+
+/* A real type is its own. */
+GVEC_INLINE uint32_t gvec_storage_of_part(uint32_t type)
+{
+    if (!gvec_type_is_complex(type))
+        return type;
+    return type == GVEC_STORED_C64 ? GVEC_STORED_F32 : GVEC_STORED_F64;
+}
+
+GVEC_INLINE uint32_t gvec_element_size(uint32_t type)
+{
+    return gvec_storage_size(type) * gvec_part_count(type);
 }
 
 /* The type that holds every value of the kind, and no others. */

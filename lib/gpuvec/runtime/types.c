@@ -23,7 +23,7 @@ const char *gpuvec_type_name(gpuvec_type type)
 
 size_t gpuvec_type_size(gpuvec_type type)
 {
-    return is_known(type) ? gvec_storage_size(type) : 0;
+    return is_known(type) ? gvec_element_size(type) : 0;
 }
 
 gpuvec_status gvec_check_type(gpuvec_context *ctx, gpuvec_type type, const char *name)

@@ -139,10 +139,10 @@ static gpuvec_status check_foreign(gpuvec_context *ctx, gpuvec_type type, const 
         return gpuvec_private_fail(ctx, GPUVEC_ERROR_LIMIT,
                                    "a length of %zu is too large for %s elements", length,
                                    gpuvec_type_name(type));
-    if ((uintptr_t)data % size)
+    if ((uintptr_t)data % gvec_storage_size(type))
         return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT,
-                                   "data is not aligned to the %zu bytes of %s", size,
-                                   gpuvec_type_name(type));
+                                   "data is not aligned to the %u bytes of %s",
+                                   gvec_storage_size(type), gpuvec_type_name(gvec_part_type(type)));
     return ctx->backend->check_foreign(ctx, data);
 }
 

@@ -4,6 +4,7 @@
 
 #include "encode.h"
 #include "frame.h"
+#include "pairs.h"
 
 enum {
     MOST_PIECES = GVEC_PASS_WORDS / GVEC_PIECE_WORDS,
@@ -97,6 +98,8 @@ static void narrow(gvec_geometry *geometry, uint32_t width_log2)
 static gvec_geometry encode_piece(gvec_encoder *out, uint32_t first, const gvec_piece *piece,
                                   gvec_actions actions, gvec_geometry before)
 {
+    if (out->scheduler->for_gpu && !piece->loops)
+        gvec_join_pairs(actions);
     out->space = piece->space;
     out->inner = first_inner_axis(piece, actions);
 

@@ -291,6 +291,8 @@ static void encode_action(gvec_encoder *out, gvec_action *action)
     } else if (action->needs_slot) {
         in.target = action->operand = take_slot(out, action->node->is.kind);
     }
+    if (action->leads_pair)
+        *(action->effect ? &in.target : &in.a) = GVEC_LEADS_PAIR;
     out->code[out->code_count++] = gvec_encode_instruction(in);
 }
 

@@ -46,8 +46,28 @@ bool gvec_keeps_low_bits(const gvec_node *node)
             (facts->operation == GVEC_OP_TO_I64 && facts->kind == GVEC_KIND_u64));
 }
 
+/* Schedules the imaginary parts' pass, and gives that of the real parts, which writes any keys. */
+static gvec_fold fold_imaginary_parts(gvec_scheduler *scheduler, gvec_fold fold)
+{
+    const gvec_shape space = GVEC_VECTOR(fold.items);
+    const gvec_region *target = gvec_part_of(fold.values_out, 0)->is.region;
+    gvec_fold imaginary = fold;
+
+    fold.value = gvec_saved_from(scheduler, gvec_part_of(fold.value, 0), space, target);
+    fold.values_out = gvec_part_of(fold.values_out, 0);
+    if (fold.key)
+        imaginary.key = fold.key = gvec_saved_from(scheduler, fold.key, space, target);
+    imaginary.value = gvec_part_of(imaginary.value, 1);
+    imaginary.values_out = gvec_part_of(imaginary.values_out, 1);
+    imaginary.keys_out = imaginary.convert_key = NULL;
+    gvec_schedule_fold(scheduler, imaginary);
+    return fold;
+}
+
 void gvec_schedule_fold(gvec_scheduler *scheduler, gvec_fold fold)
 {
+    if (gvec_is_pair(fold.value))
+        fold = fold_imaginary_parts(scheduler, fold);
     fold.value = settle_input(scheduler, &fold, fold.value);
     if (fold.key)
         fold.key = settle_input(scheduler, &fold, fold.key);

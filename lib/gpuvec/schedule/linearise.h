@@ -16,6 +16,7 @@ typedef struct gvec_action {
     struct gvec_action *again; /* a LOOP's, once that has ended */
 
     /* The encoder's. */
+    bool leads_pair; /* see pairs.h */
     bool takes_previous;
     bool needs_slot;
     const struct gvec_action *last_user;

@@ -26,7 +26,7 @@ static gvec_region *new_scratch(gvec_scheduler *scheduler, const char *name, gpu
                                 gvec_shape shape)
 {
     gvec_region *region = gvec_new_region(scheduler, GVEC_REGION_SCRATCH, name);
-    const int64_t size = gvec_storage_size(type);
+    const int64_t size = gvec_element_size(type);
 
     if (gvec_elements(shape) > GVEC_LENGTH_LIMIT / size)
         refuse_scratch(scheduler);

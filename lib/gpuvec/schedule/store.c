@@ -5,6 +5,7 @@
 #include "gpuvec/graph/remap.h"
 #include "gpuvec/graph/restride.h"
 #include "gpuvec/graph/walk.h"
+#include "gpuvec/runtime/types.h"
 #include "hazard.h"
 #include "pending.h"
 #include "place.h"
@@ -80,8 +81,34 @@ static gvec_node *place_of(gvec_scheduler *scheduler, gvec_node *place, const gv
                : gvec_slice(scheduler->graph, place, part->first, gvec_columns(part->space), 1);
 }
 
+gvec_node *gvec_saved_from(gvec_scheduler *scheduler, gvec_node *node, gvec_shape shape,
+                           const gvec_region *region)
+{
+    if (!gvec_can_change(region))
+        return node;
+    node = gvec_schedule_reductions(scheduler, node);
+    return gvec_reads_region(scheduler, node, region)
+               ? gvec_store_to_scratch(scheduler, node, gvec_kind_type(node->is.kind), shape)
+               : node;
+}
+
+/* Where all three stores share a piece, the encoder drops the one that saves a part. */
+static void store_pair(gvec_scheduler *scheduler, gvec_node *place, gvec_shape shape,
+                       gvec_node *value)
+{
+    gvec_node *imaginary = gvec_saved_from(scheduler, gvec_part_of(value, 1), shape,
+                                           gvec_part_of(place, 0)->is.region);
+
+    gvec_store(scheduler, gvec_part_of(place, 0), shape, gvec_part_of(value, 0));
+    gvec_store(scheduler, gvec_part_of(place, 1), shape, imaginary);
+}
+
 void gvec_store(gvec_scheduler *scheduler, gvec_node *place, gvec_shape shape, gvec_node *value)
 {
+    if (gvec_is_pair(place)) {
+        store_pair(scheduler, place, shape, value);
+        return;
+    }
     if (gvec_reduce_in_place(scheduler, place, shape, value))
         return;
 
@@ -119,21 +146,28 @@ static gvec_node *settle_apart(gvec_scheduler *scheduler, gvec_node *node, gvec_
 void gvec_scatter(gvec_scheduler *scheduler, gvec_node *place, gvec_shape shape, uint32_t opcode,
                   gvec_node *value, gvec_node *start)
 {
-    gvec_key target = gvec_straighten_gathers(scheduler->graph, place, shape)->is;
+    const uint32_t parts = gvec_is_pair(place) ? 2 : 1;
+    gvec_effect effects[2];
 
     if (gvec_is_empty(shape))
         return;
-    target.operands[0] = settle_apart(scheduler, target.operands[0], shape, target.region);
-    value = settle_apart(scheduler, value, shape, target.region);
-    if (start)
-        gvec_scatter(scheduler, gvec_intern(scheduler->graph, &target), shape, GVEC_STORE, start,
-                     NULL);
-    gvec_place(scheduler,
-               (gvec_effect){.form = GVEC_EFFECT_SCATTER,
-                             .value = value,
-                             .place = gvec_intern(scheduler->graph, &target),
-                             .detail = opcode},
-               shape);
+    for (uint32_t i = 0; i < parts; i++) {
+        gvec_key target =
+            gvec_straighten_gathers(scheduler->graph, gvec_part_of(place, i), shape)->is;
+
+        target.operands[0] = settle_apart(scheduler, target.operands[0], shape, target.region);
+        effects[i] = (gvec_effect){
+            .form = GVEC_EFFECT_SCATTER,
+            .value = settle_apart(scheduler, gvec_part_of(value, i), shape, target.region),
+            .place = gvec_intern(scheduler->graph, &target),
+            .detail = opcode};
+    }
+    for (uint32_t i = 0; i < parts; i++) {
+        if (start)
+            gvec_scatter(scheduler, effects[i].place, shape, GVEC_STORE, gvec_part_of(start, i),
+                         NULL);
+        gvec_place(scheduler, effects[i], shape);
+    }
 }
 
 gvec_node *gvec_store_to_scratch(gvec_scheduler *scheduler, gvec_node *value, gpuvec_type type,

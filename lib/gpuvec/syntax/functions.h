@@ -17,6 +17,10 @@ typedef enum gvec_function_id {
     GVEC_FN_BITS,
     GVEC_FN_BIT_COUNT, /* detail: a gvec_operation */
     GVEC_FN_RANDOM,    /* detail: a gvec_operation */
+    GVEC_FN_COMPLEX,
+    GVEC_FN_PART, /* detail: 0 for the real one, 1 for the imaginary one */
+    GVEC_FN_CONJUGATE,
+    GVEC_FN_ANGLE,
     /* From here on, functions look at more than one element. */
     GVEC_FN_LEN,
     GVEC_FN_IOTA,
@@ -35,7 +39,7 @@ typedef enum gvec_function_id {
     GVEC_FN_ROWS,
     GVEC_FN_COLUMNS,
     GVEC_FN_ARG,
-    GVEC_FN_DOT,
+    GVEC_FN_DOT, /* detail: whether it conjugates its first operand */
     GVEC_FN_NORM,
     GVEC_FN_INFNORM,
     GVEC_FN_MIN_POSITIVE,

@@ -33,7 +33,8 @@ static gpuvec_status check_version(opening *job)
     gsp_npz_array array;
     gpuvec_status status = gsp_open_array(&job->file, GSP_VERSION_ARRAY GSP_ARRAY_SUFFIX, &array);
 
-    if (status == GPUVEC_OK && (array.header.length != 1 || gvec_type_is_float(array.header.type)))
+    if (status == GPUVEC_OK &&
+        (array.header.length != 1 || gvec_type_is_float(gvec_storage_of_part(array.header.type))))
         status = gsp_refuse_file(&job->file, "%s must be one integer", array.name);
     job->chunk[0] = 0;
     if (status == GPUVEC_OK)
@@ -187,10 +188,10 @@ static gpuvec_status set_background(opening *job, size_t member, const gsp_colum
 
     /* So the file's size bounds the width, even with no entry. */
     if (status == GPUVEC_OK &&
-        (array.header.type != column->type || array.header.length != column->width))
+        (array.header.type != column->type || array.header.length != gsp_given_width(column)))
         status =
             gsp_refuse_file(&job->file, "%s must have %zu elements of %s, as a row of values has",
-                            array.name, column->width, gpuvec_type_name(column->type));
+                            array.name, gsp_given_width(column), gpuvec_type_name(column->type));
     if (status == GPUVEC_OK)
         status =
             gpuvec_private_allocate(job->file.ctx, GPUVEC_MEMORY_HOST, column->row_bytes, &row);

@@ -22,9 +22,10 @@ static gpuvec_status from_background(const gsp_saved_array *array, size_t first,
                                      void *host)
 {
     const gsp_column *column = array->source;
+    const size_t parts = gvec_part_count(column->type);
 
-    for (size_t i = 0; i < count; i++)
-        gsp_put(host, column->size, i, gsp_host_background(column, first + i));
+    for (size_t i = 0; i < count * parts; i++)
+        gsp_put(host, column->size, i, gsp_host_background(column, first * parts + i));
     return GPUVEC_OK;
 }
 
@@ -50,8 +51,8 @@ static void list_arrays(gpusparse_map *map, gsp_saved_array *arrays)
             .folder = GSP_VALUES_FOLDER,
             .name = column->name,
             .type = column->type,
-            .dimensions = column->width > 1 ? 2 : 1,
-            .shape = {entries, column->width},
+            .dimensions = gsp_given_width(column) > 1 ? 2 : 1,
+            .shape = {entries, gsp_given_width(column)},
             .get_rows = from_entries,
             .owner = map,
             .source = column->name,
@@ -61,7 +62,7 @@ static void list_arrays(gpusparse_map *map, gsp_saved_array *arrays)
             .name = column->name,
             .type = column->type,
             .dimensions = 1,
-            .shape = {column->width, 1},
+            .shape = {gsp_given_width(column), 1},
             .get_rows = from_background,
             .source = column,
         };

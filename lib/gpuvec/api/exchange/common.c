@@ -29,7 +29,8 @@ char gvec_exchange_kind(gpuvec_type type)
     static const char kinds[] = {[GVEC_FAMILY_TRUTH] = 'b',
                                  [GVEC_FAMILY_SIGNED] = 'i',
                                  [GVEC_FAMILY_UNSIGNED] = 'u',
-                                 [GVEC_FAMILY_FLOAT] = 'f'};
+                                 [GVEC_FAMILY_FLOAT] = 'f',
+                                 [GVEC_FAMILY_COMPLEX] = 'c'};
 
     return type == GPUVEC_BF16 ? GVEC_EXCHANGE_BFLOAT : kinds[gvec_type_family(type)];
 }

@@ -37,11 +37,8 @@ typedef struct layout {
 static const struct {
     char kind;
     uint8_t code;
-} codes[] = {{'i', GVEC_DL_INT},
-             {'u', GVEC_DL_UINT},
-             {'f', GVEC_DL_FLOAT},
-             {'b', GVEC_DL_BOOL},
-             {GVEC_EXCHANGE_BFLOAT, GVEC_DL_BFLOAT}};
+} codes[] = {{'i', GVEC_DL_INT},  {'u', GVEC_DL_UINT},    {'f', GVEC_DL_FLOAT},
+             {'b', GVEC_DL_BOOL}, {'c', GVEC_DL_COMPLEX}, {GVEC_EXCHANGE_BFLOAT, GVEC_DL_BFLOAT}};
 
 static bool on_gpu(const gpuvec_context *ctx)
 {
@@ -208,10 +205,11 @@ static gpuvec_status find_type(gpuvec_context *ctx, const gvec_dl_tensor *tensor
         if (codes[i].code == tensor->code && tensor->lanes == 1 && tensor->bits % CHAR_BIT == 0 &&
             gvec_exchange_type(codes[i].kind, tensor->bits / CHAR_BIT, &found->type))
             return GPUVEC_OK;
-    return gpuvec_private_fail(ctx, GPUVEC_ERROR_FORMAT,
-                               "tensor has type code %d with %d bits and %d lanes; vectors hold "
-                               "bool, integers of 8 to 64 bits, floats of 16 to 64 bits or bf16",
-                               tensor->code, tensor->bits, tensor->lanes);
+    return gpuvec_private_fail(
+        ctx, GPUVEC_ERROR_FORMAT,
+        "tensor has type code %d with %d bits and %d lanes; vectors hold "
+        "bool, integers of 8 to 64 bits, floats of 16 to 64 bits, bf16, c64 or c128",
+        tensor->code, tensor->bits, tensor->lanes);
 }
 
 static gpuvec_status find_length(gpuvec_context *ctx, const gvec_dl_tensor *tensor, layout *found)

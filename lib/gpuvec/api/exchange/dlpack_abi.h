@@ -23,6 +23,7 @@ enum {
     GVEC_DL_UINT = 1,
     GVEC_DL_FLOAT = 2,
     GVEC_DL_BFLOAT = 4,
+    GVEC_DL_COMPLEX = 5,
     GVEC_DL_BOOL = 6
 };
 

@@ -17,6 +17,7 @@ enum {
     BYTE_ORDER_MARK = 'M' << 8 | 'I',
     LONGEST_NAME = 63,
     LOGICAL_FLAG = 0x0200,
+    COMPLEX_FLAG = 0x0800,
     /* MATLAB reads no array of 2 GiB in this format; the rest is room for the array's own tags. */
     MOST_VALUE_BYTES = INT32_MAX - 127
 };
@@ -43,6 +44,8 @@ static const struct {
     [GPUVEC_U64] = {15, 13},
     [GPUVEC_F32] = {7, 7},
     [GPUVEC_F64] = {6, 9},
+    [GPUVEC_C64] = {7 | COMPLEX_FLAG, 7},
+    [GPUVEC_C128] = {6 | COMPLEX_FLAG, 9},
 };
 
 typedef struct tag {
@@ -82,7 +85,9 @@ static size_t fill_header(mat_header *header, const char *name, gpuvec_type type
 {
     static const char text[] = "MATLAB 5.0 MAT-file, written by libgpuvec";
     const size_t name_bytes = strlen(name);
-    const size_t value_bytes = shape->rows * shape->columns * gpuvec_type_size(type);
+    const size_t value_bytes = shape->rows * shape->columns * gvec_storage_size(type);
+    const size_t imaginary_bytes =
+        gvec_type_is_complex(type) ? sizeof(tag) + padded(value_bytes) : 0;
     const size_t bytes =
         offsetof(mat_header, name_and_values_tag) + padded(name_bytes) + sizeof(tag);
     const tag values_tag = {encodings[type].tag, (uint32_t)value_bytes};
@@ -90,8 +95,8 @@ static size_t fill_header(mat_header *header, const char *name, gpuvec_type type
     *header = (mat_header){
         .version = FORMAT_VERSION,
         .byte_order = BYTE_ORDER_MARK,
-        .array = {TAG_ARRAY,
-                  (uint32_t)(bytes - offsetof(mat_header, flags_tag) + padded(value_bytes))},
+        .array = {TAG_ARRAY, (uint32_t)(bytes - offsetof(mat_header, flags_tag) +
+                                        padded(value_bytes) + imaginary_bytes)},
         .flags_tag = {TAG_UINT32, sizeof header->flags},
         .flags = {encodings[type].flags},
         .dimensions_tag = {TAG_INT32, sizeof header->dimensions},
@@ -162,6 +167,30 @@ static gpuvec_status reorder(gpuvec_context *ctx, const gpuvec_vector *values, c
                        count, rows, down, along);
 }
 
+/* All the real parts come first, and then the imaginary ones under a tag of their own. */
+static gpuvec_status save_parts(gpuvec_context *ctx, const char *path, gvec_file_contents first)
+{
+    const gpuvec_vector *z = first.vector;
+    const gpuvec_type type = gpuvec_vector_type(z);
+    const tag values_tag = {encodings[type].tag, (uint32_t)(first.count * gvec_storage_size(type))};
+    gpuvec_vector *real = NULL, *imaginary = NULL;
+    gpuvec_status status = GPUVEC_LAZY(ctx, &real, "real(z)", z);
+
+    if (!status)
+        status = GPUVEC_LAZY(ctx, &imaginary, "imag(z)", z);
+
+    const gvec_file_contents second = {&values_tag, sizeof values_tag, imaginary,
+                                       first.count, first.padding,     NULL};
+
+    first.vector = real;
+    first.next = &second;
+    if (!status)
+        status = gvec_save(ctx, path, &first);
+    gpuvec_vector_free(real);
+    gpuvec_vector_free(imaginary);
+    return status;
+}
+
 static gpuvec_status save(gpuvec_context *ctx, const gpuvec_vector *vector, const char *path,
                           const char *name, const matrix *shape)
 {
@@ -177,7 +206,7 @@ static gpuvec_status save(gpuvec_context *ctx, const gpuvec_vector *vector, cons
 
     const gpuvec_type type = gpuvec_vector_type(vector);
     const size_t count = shape->rows * shape->columns;
-    const size_t value_bytes = count * gpuvec_type_size(type);
+    const size_t value_bytes = count * gvec_storage_size(type);
     mat_header header;
     const gvec_file_contents contents = {
         .header = &header,
@@ -187,7 +216,8 @@ static gpuvec_status save(gpuvec_context *ctx, const gpuvec_vector *vector, cons
         .padding = padded(value_bytes) - value_bytes,
     };
 
-    status = gvec_save(ctx, path, &contents);
+    status = gvec_type_is_complex(type) ? save_parts(ctx, path, contents)
+                                        : gvec_save(ctx, path, &contents);
     gpuvec_vector_free(reordered);
     return status;
 }

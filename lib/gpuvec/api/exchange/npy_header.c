@@ -5,11 +5,14 @@
  */
 #include "npy_header.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common.h"
 
-#define TYPES "vectors hold bool, integers of 8 to 64 bits or floats of 16 to 64 bits"
+#define TYPES                                                                                      \
+    "vectors hold bool, integers of 8 to 64 bits, floats of 16 to 64 bits, complex64 or "          \
+    "complex128"
 
 enum {
     WORD_BYTES = 32
@@ -74,8 +77,8 @@ static gpuvec_status parse_type(parser *in)
 
     const char *code = word + (word[0] && strchr("<>|=", word[0]));
 
-    if (strlen(code) != 2 ||
-        !gvec_exchange_type(code[0], (size_t)(code[1] - '0'), &in->header->type))
+    if (!code[0] || code[1 + strspn(code + 1, "0123456789")] ||
+        !gvec_exchange_type(code[0], strtoul(code + 1, NULL, 10), &in->header->type))
         return gpuvec_private_fail(in->ctx, GPUVEC_ERROR_FORMAT, "%s has the type '%s'; " TYPES,
                                    in->path, word);
     in->header->swapped = word[0] == (GVEC_LITTLE_ENDIAN ? '>' : '<');

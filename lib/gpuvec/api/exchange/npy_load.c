@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common.h"
+#include "gpuvec/program/types.h"
 #include "npy_header.h"
 
 enum {
@@ -247,7 +248,7 @@ static gpuvec_status read_elements(input *file, gpuvec_vector *vector)
 
         status = read_exactly(file, chunk, now * size);
         if (!status && header->swapped)
-            swap_bytes(chunk, now, size);
+            swap_bytes(chunk, now * gvec_part_count(header->type), gvec_storage_size(header->type));
         if (!status && reorder)
             scatter(&walk, header, chunk, now, whole);
         else if (!status)

@@ -51,5 +51,6 @@ gpuvec_status gpuvec_vector_save_npy(const gpuvec_vector *vector, const char *pa
     char header[GVEC_NPY_WRITTEN_BYTES];
 
     gpuvec_private_write_npy_header(gpuvec_vector_type(vector), 1, &length, header);
-    return gvec_save(ctx, path, &(gvec_file_contents){header, sizeof header, vector, length, 0});
+    return gvec_save(ctx, path,
+                     &(gvec_file_contents){header, sizeof header, vector, length, 0, NULL});
 }

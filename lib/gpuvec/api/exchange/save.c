@@ -107,7 +107,9 @@ static gpuvec_status write_contents(const gvec_output *file, const void *user)
 
     if (!status)
         status = write_elements(file, contents->vector, contents->count);
-    return status ? status : gpuvec_private_write(file, &zeros, contents->padding);
+    if (!status)
+        status = gpuvec_private_write(file, &zeros, contents->padding);
+    return status || !contents->next ? status : write_contents(file, contents->next);
 }
 
 static gpuvec_status close_output(const gvec_output *file, gpuvec_status status)

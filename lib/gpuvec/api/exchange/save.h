@@ -11,6 +11,7 @@ typedef struct gvec_file_contents {
     const gpuvec_vector *vector; /* written in the host's byte order, and bool as 0 or 1 */
     size_t count;                /* of its first elements */
     size_t padding;              /* zero bytes at the end, at most 8 */
+    const struct gvec_file_contents *next; /* what follows, or NULL */
 } gvec_file_contents;
 
 gpuvec_status gvec_save(gpuvec_context *ctx, const char *path, const gvec_file_contents *contents);
