@@ -16,7 +16,7 @@ typedef enum shape {
 
 static size_t next_offset(shape kind, size_t segment, size_t offset, size_t n, uint64_t *seed)
 {
-    static const size_t edges[] = {1, 1, 32, 32, 32, 64, 256, 256, 512, 4096};
+    static const size_t edges[] = {1, 1, 8, 23, 23, 23, 32, 64, 90, 90, 256, 256, 512, 4096, 4400};
     const uint64_t random = tap_random(seed);
 
     if (kind == BOUNDARIES)

@@ -138,7 +138,7 @@ static void source_holds_only_what_is_used(gpuvec_context *ctx)
         const char *words;
     } parts[] = {{"y[k] *= v", "atomicCAS"},
                  {"y[0] = sum(v)", "struct accumulator"},
-                 {"y[:3] = segsum(v, offsets)", "struct fold_storage"},
+                 {"y[:3] = segsum(v, offsets)", "class span_folder"},
                  {"y = sin(v)", "SIN_f64"}};
 
     for (size_t i = 0; i < COUNT(parts); i++) {

@@ -12,6 +12,7 @@ namespace gpuvec
 
 template <int FractionBits>
 struct half_float {
+    // cppcheck-suppress uninitMemberVar ; it is trivial, as a float is
     half_float() = default;
     // Rounds to nearest even.
     half_float(double value) : bits(std::isnan(value) ? magnitude : bits_of(std::fabs(value)))

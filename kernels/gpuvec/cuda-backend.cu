@@ -185,7 +185,7 @@ gpuvec_status open_gpu(gpuvec_context *ctx, const gpuvec_options *)
     if (status != GPUVEC_OK)
         return status;
 
-    const gvec_control control = {{0, &ctx->inbox->fault}, 0, GVEC_GATE_OPEN, 0, {}, 0};
+    const gvec_control control = {{0, &ctx->inbox->fault}, 0, GVEC_GATE_OPEN, {}, {}, 0};
 
     ctx->control = static_cast<gvec_control *>(memory);
     return copy(ctx, ctx->control, &control, sizeof control, GPUVEC_COPY_FROM_HOST);

@@ -24,7 +24,8 @@ struct bytecode_kernel {
 constexpr bytecode_kernel for_folds = {bytecode_fold_kernel, sizeof(fold_storage) + 2048};
 constexpr bytecode_kernel for_segments = {bytecode_segments_kernel,
                                           fold_warps * sizeof(chunk_memory) + 1024};
-
+constexpr bytecode_kernel for_float_sums = {bytecode_float_sums_kernel,
+                                            for_segments.declared_bytes};
 constexpr bytecode_kernel for_scans = {bytecode_scan_kernel, sizeof(scan_storage) + 1024};
 constexpr bytecode_kernel for_selects = {bytecode_select_kernel, 1024};
 
@@ -59,7 +60,12 @@ fold_launch describe_segments(const gvec_pass &pass, gvec_fold_form form)
 {
     const span_layout layout = span_layout_of(pass.words, form);
     const int64_t ends = layout.spans * static_cast<int64_t>(pass.words[GVEC_FOLD_LINES]);
-    fold_launch launch = {for_segments, {}, 0, 0, ends * sizeof(span_ends), 0};
+    const bool adds_floats =
+        form.lines == GVEC_LINES_ONE &&
+        gvec_plain_operator(pass.words, gvec_decode_code(pass.words[GVEC_FOLD_COMBINE])) ==
+            GVEC_ADD_f64;
+    fold_launch launch = {
+        adds_floats ? for_float_sums : for_segments, {}, 0, 0, ends * sizeof(span_ends), 0};
 
     launch.layout.spans = layout;
     launch.blocks = gvec_divide_up(layout.spans * layout.groups, fold_warps);
@@ -140,7 +146,8 @@ cudaError_t prepare_fold_bytecode(const gvec_gpu &gpu)
 {
     cudaError_t error = cudaSuccess;
 
-    for (const bytecode_kernel &kernel : {for_folds, for_segments, for_scans, for_selects})
+    for (const bytecode_kernel &kernel :
+         {for_folds, for_segments, for_float_sums, for_scans, for_selects})
         if (error == cudaSuccess)
             error = allow_shared_bytes(kernel.address(), gpu.shared_bytes - kernel.declared_bytes);
     return error;

@@ -94,10 +94,13 @@ cudaError_t interpret_map(const gvec_gpu &gpu, const gvec_pass &pass, cudaStream
 // The fewer blocks have tables, the more updates each gathers.
 uint64_t compiled_blocks(const gvec_gpu &gpu, const gvec_pass &pass, const void *module)
 {
+    constexpr uint32_t most_on_processor = 6;
+
     if (!pass.table_bytes)
         return blocks_of(pass);
     return std::min(blocks_of(pass),
-                    uint64_t{blocks_per_processor(module, GVEC_LANES, pass.table_bytes)} *
+                    uint64_t{std::min(blocks_per_processor(module, GVEC_LANES, pass.table_bytes),
+                                      most_on_processor)} *
                         gpu.processors);
 }
 

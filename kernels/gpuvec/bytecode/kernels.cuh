@@ -27,6 +27,7 @@ const void *bytecode_map_kernel();
 // These take pass_words, their own layout, fold_phase and spilled_slots.
 const void *bytecode_fold_kernel();
 const void *bytecode_segments_kernel();
+const void *bytecode_float_sums_kernel(); // of segments, in one line
 const void *bytecode_scan_kernel();
 const void *bytecode_select_kernel();
 // Takes pass_words and tile_layout, and needs no slots. Null unless that scan is a plain sum.

@@ -69,7 +69,7 @@ const void *running_sum_kernel(const gvec_word *words)
     const gvec_code input = gvec_decode_code(words[GVEC_FOLD_INPUT]);
     const gvec_instruction source = gvec_decode_instruction(words[input.first]);
     const gvec_fold_form form = gvec_decode_fold_form(words[GVEC_FOLD_FORM]);
-    const gvec_origin origin = gvec_origin_in_scan(words);
+    const gvec_origin origin = gvec_origin_of_values(words);
     const uint32_t size = gvec_storage_size(source.type),
                    sum = operator_at(words, GVEC_FOLD_COMBINE);
     const bool is_float = sum == GVEC_ADD_f64;

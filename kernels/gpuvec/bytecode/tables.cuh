@@ -11,6 +11,7 @@ namespace gvec
 struct any_table_update : any_update {
     bool is_wide;
 
+    // cppcheck-suppress uninitDerivedMemberVar ; the base is an aggregate
     GVEC_STEP explicit any_table_update(gvec_instruction in)
         : any_update{in.target, in.type}, is_wide(in.layout & 1)
     {

@@ -48,37 +48,60 @@ class draws
         return InBlock == 4 ? gvec_share_u32(block, position) : gvec_share_u64(block, position);
     }
 
-    // Whether the items fill blocks, in order. For index() plus a number, that is one test.
-    GVEC_STEP bool fill_blocks(int32_t in_block) const
+    // Whether each quad's positions follow one another. The compiler sees that for index().
+    GVEC_STEP bool are_in_rows() const
     {
-        bool fill = count >= in_block;
+        bool all = count >= GVEC_QUAD;
 
         GVEC_EACH (i, GVEC_ITEMS) {
-            const int32_t first = i - i % in_block;
+            const int32_t first = i - i % GVEC_QUAD;
 
-            fill &= i >= count || (seeds[i] == seeds[first] && positions[first] % in_block == 0 &&
-                                   positions[i] - positions[first] == uint64_t(i - first));
+            all &= i >= count || (seeds[i] == seeds[first] &&
+                                  positions[i] - positions[first] == uint64_t(i - first));
         }
-        return fill;
+        return all;
+    }
+
+    // A row that starts within a block takes one more, and its shares move down.
+    template <int32_t InBlock, bool IsAligned>
+    GVEC_STEP void draw_row(int32_t first, uint32_t stream)
+    {
+        const uint64_t position = positions[first];
+        uint64_t shares[GVEC_QUAD + InBlock];
+
+        GVEC_EACH (block, GVEC_QUAD / InBlock + !IsAligned) {
+            const gvec_philox_block drawn =
+                gvec_random_block(seeds[first], (position + block * InBlock) / InBlock, stream);
+
+            GVEC_EACH (i, InBlock)
+                shares[block * InBlock + i] = share_of<InBlock>(drawn, i);
+        }
+        if constexpr (!IsAligned && InBlock == 4) {
+            GVEC_EACH (i, GVEC_QUAD + 1)
+                shares[i] = position & 2 ? shares[i + 2] : shares[i];
+        }
+        GVEC_EACH (i, GVEC_QUAD)
+            bits[first + i] = !IsAligned && position & 1 ? shares[i + 1] : shares[i];
     }
 
     template <int32_t InBlock>
     GVEC_STEP uint64_t own_bits(uint32_t stream)
     {
-        if (item == 0 && fill_blocks(InBlock)) {
-            GVEC_EACH (i, GVEC_ITEMS) {
-                if (i % InBlock == 0)
-                    held = gvec_random_block(seeds[i], positions[i] / InBlock, stream);
-                bits[i] = share_of<InBlock>(held, i);
-            }
-            is_held = false;
-        } else if (item == 0) {
+        if (item > 0)
+            return bits[item];
+        if (!are_in_rows()) {
             GVEC_EACH (i, GVEC_ITEMS)
                 if (i < count)
                     bits[i] = share_of<InBlock>(block_at(seeds[i], positions[i] / InBlock, stream),
                                                 positions[i]);
+        } else if ((positions[0] | positions[GVEC_QUAD]) % InBlock == 0) {
+            GVEC_EACH (quad, GVEC_ITEMS / GVEC_QUAD)
+                draw_row<InBlock, true>(quad * GVEC_QUAD, stream);
+        } else {
+            GVEC_EACH (quad, GVEC_ITEMS / GVEC_QUAD)
+                draw_row<InBlock, false>(quad * GVEC_QUAD, stream);
         }
-        return bits[item];
+        return bits[0];
     }
 
     // A thread with one item may still come back to a block, in the next round of a loop.

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 // The frame of a generated fold.
 //
-// Code has words, the constants form_bits, origin and unrolled, the pass's four operators, and
-// input(cursor, values, keys).
+// Code has words, the constants form_bits, origin, streams and unrolled, the pass's four operators,
+// and input(cursor, values, keys).
 #pragma once
 
 #include "gpuvec/device/fold.cuh"
@@ -18,6 +18,12 @@ GVEC_STEP void shift_in(lanes &items, gvec_word last)
         items.item[i] = items.item[i + 1];
     items.item[GVEC_ITEMS - 1] = last;
 }
+
+template <bool Streams>
+struct whole_cursor : tile_cursor<presence::all> {
+    // cppcheck-suppress duplInheritedMember
+    static constexpr bool streams = Streams;
+};
 
 template <class Code>
 struct compiled_fold : Code {
@@ -39,7 +45,8 @@ struct compiled_fold : Code {
     GVEC_STEP void run(const cursor &at, lanes &values, lanes &keys) const
     {
         if constexpr (Code::unrolled != unrolling::none) {
-            tile_cursor<presence::all> whole = {at};
+            // A sparse matrix would push the vector that it gathers from out of the caches.
+            whole_cursor<Code::streams> whole = {{at}};
 
             whole.present = all_items;
             if (at.present == all_items)

@@ -8,13 +8,15 @@
 namespace gvec
 {
 
+// Barriers take the two counts of arrivals in turn. Those only rise until the launch ends, so a
+// count that is complete stays as it is until every block has seen it.
 class whole_grid
 {
   public:
     // Neither word can change before this block has come to its first barrier.
     GVEC_STEP explicit whole_grid(const gvec_word *words)
         : control(gvec_pass_control(words)),
-          news((gpu::load_relaxed(&control->release) & ~(next_generation - 1)) |
+          news((gpu::load_relaxed(&control->release) & ~gate_bits) |
                gpu::load_relaxed(&control->gate))
     {
     }
@@ -24,58 +26,90 @@ class whole_grid
         return depth == 0 || (news & gate_bits) > depth;
     }
 
-    // The barrier. The last block to come runs finish() before any goes on. It says whether any
-    // thread voted.
-    template <bool Finishes, bool SetsGate, class Finish>
-    GVEC_STEP bool meet(bool vote, Finish finish)
+    // A barrier. It says whether any thread voted.
+    GVEC_STEP bool meet(bool vote)
     {
-        __shared__ uint32_t heard[2];
+        bool any = __syncthreads_or(vote);
 
-        vote = __syncthreads_or(vote);
+        if (gridDim.x == 1)
+            return any;
         if (threadIdx.x == 0) {
-            const uint32_t own = vote ? 1 + one_vote : 1;
-            const uint32_t all =
-                gridDim.x == 1 ? own : gpu::add_in_order(&control->arrivals, own) + own;
+            uint32_t arrived = arrive(any ? 1 + one_vote : 1);
 
-            if (all % one_vote != gridDim.x)
-                heard[0] = await_release();
-            else if (Finishes)
-                heard[0] = is_last;
-            else
-                heard[0] = release(all >= one_vote, false);
+            if (arrived % one_vote != gridDim.x) {
+                // Each acquiring load empties the first cache, which other blocks are still using.
+                while ((gpu::load_relaxed(count()) - counted) % one_vote != gridDim.x)
+                    ;
+                arrived = gpu::load_acquiring(count()) - counted;
+            }
+            any = arrived >= one_vote;
+            turn(arrived);
         }
+        return __syncthreads_or(any);
+    }
+
+    // A barrier at which the last block to come runs finish() before any goes on.
+    template <bool SetsGate, class Finish>
+    GVEC_STEP void meet_and_finish(Finish finish)
+    {
+        __shared__ uint32_t heard;
+        bool is_last = gridDim.x == 1;
+
         __syncthreads();
-        if (Finishes && heard[0] == is_last) {
+        if (threadIdx.x == 0 && !is_last) {
+            is_last = arrive(1) == gridDim.x;
+            turn(gridDim.x);
+            if (!is_last)
+                heard = await_release();
+        }
+        if (__syncthreads_or(is_last)) {
             finish();
             if (threadIdx.x == 0)
-                heard[1] = release(false, SetsGate);
+                heard = release(SetsGate);
             __syncthreads();
-            news = heard[1];
-        } else {
-            news = heard[0];
         }
-        return (news & voted) != 0;
+        news = heard;
+    }
+
+    GVEC_STEP void leave() const
+    {
+        if (gpu::is_last_block(&control->finished_blocks) && threadIdx.x == 0)
+            control->arrivals[0] = control->arrivals[1] = 0;
     }
 
   private:
-    // The parts of the release word, and of the count of arrivals.
-    static constexpr uint32_t gate_bits = 255, voted = 256, is_last = 512, next_generation = 1024;
-    static constexpr uint32_t one_vote = 1 << 16;
+    // The release word has a generation above the gate, and a count has votes above the arrivals.
+    static constexpr uint32_t gate_bits = 255, next_generation = 256, one_vote = 1 << 16;
     static_assert(GVEC_GATE_OPEN <= gate_bits, "the gate travels in the release word");
 
-    GVEC_STEP uint32_t release(bool vote, bool reads_gate) const
+    GVEC_STEP uint32_t *count() const
     {
-        const uint32_t word = ((news & ~(next_generation - 1)) + next_generation) |
-                              (vote ? voted : 0) | (reads_gate ? control->gate : news & gate_bits);
+        return control->arrivals + which;
+    }
+    // Gives what this barrier has added to its count so far.
+    GVEC_STEP uint32_t arrive(uint32_t own) const
+    {
+        return gpu::add_in_order(count(), own) + own - counted;
+    }
+    GVEC_STEP void turn(uint32_t arrived)
+    {
+        const uint32_t total = counted + arrived;
 
-        if (gridDim.x > 1) {
-            gpu::store_relaxed(&control->arrivals, 0);
+        counted = counted_in_other;
+        counted_in_other = total;
+        which ^= 1;
+    }
+
+    GVEC_STEP uint32_t release(bool reads_gate) const
+    {
+        const uint32_t word = ((news & ~gate_bits) + next_generation) |
+                              (reads_gate ? control->gate : news & gate_bits);
+
+        if (gridDim.x > 1)
             gpu::store_releasing(&control->release, word);
-        }
         return word;
     }
 
-    // Each acquiring load empties the first cache, which other blocks are still using.
     GVEC_STEP uint32_t await_release() const
     {
         while ((gpu::load_relaxed(&control->release) ^ news) < next_generation)
@@ -84,17 +118,18 @@ class whole_grid
     }
 
     gvec_control *const control;
-    uint32_t news; // the last release word
+    uint32_t news;                                         // the last release word
+    uint32_t which = 0, counted = 0, counted_in_other = 0; // thread 0's
 };
 
 template <class Map, bool SetsGate>
 GVEC_STEP void map_in_loop(whole_grid &grid, const gvec_word *words)
 {
     stride_over_blocks<Map>(words);
-    grid.meet<Map::has_epilogue, SetsGate>(false, [&] {
-        if constexpr (Map::has_epilogue)
-            run_epilogue<typename Map::epilogue>(words);
-    });
+    if constexpr (Map::has_epilogue)
+        grid.meet_and_finish<SetsGate>([&] { run_epilogue<typename Map::epilogue>(words); });
+    else
+        grid.meet(false);
 }
 
 } // namespace gvec

@@ -19,22 +19,26 @@ GVEC_STEP chunk_memory &chunk_of_warp()
     return chunks[gpu::uniform_warp()];
 }
 
+// found lasts from round to round, and starts as -1. Offsets seldom change, so it saves a search.
 template <class Fold>
-GVEC_STEP void segments_in_loop(whole_grid &grid, const Fold &fold)
+GVEC_STEP void segments_in_loop(whole_grid &grid, const Fold &fold, int64_t &found)
 {
     const span_layout layout = span_layout_of(fold.words, fold.form());
-    const span_folder<Fold> folder(fold, layout);
+    const all_spans<Fold> all(fold, layout);
+    const span_folder<Fold> folder(all);
     const int64_t warp = blockIdx.x * loop_warps + gpu::uniform_warp(),
                   warps = gridDim.x * loop_warps;
     bool cuts = false;
 
 #pragma unroll 1
-    for (int64_t share = warp; share < layout.spans * layout.groups; share += warps)
-        cuts |= folder.fold_share(share, chunk_of_warp());
-    if (!grid.meet<false, false>(cuts, [] {}))
+    for (int64_t share = warp; share < layout.spans * layout.groups; share += warps) {
+        found = layout.spans * layout.groups <= warps ? found : -1;
+        cuts |= folder.fold_share(share, chunk_of_warp(), found);
+    }
+    if (!grid.meet(cuts))
         return;
-    folder.join_all_cuts(warp, warps);
-    grid.meet<false, false>(false, [] {});
+    join_all_cuts(all, warp, warps);
+    grid.meet(false);
 }
 
 } // namespace gvec

@@ -19,11 +19,17 @@ constexpr int32_t chunk_items = gpu::warp_size * GVEC_ITEMS;
 
 // Lanes may use items that lie a multiple of 16 apart, so every 17th word is spare.
 struct chunk_memory {
-    gvec_word words[chunk_items + chunk_items / 16];
+    static constexpr int32_t spacing = 16;
 
+    gvec_word words[chunk_items + chunk_items / spacing];
+
+    static GVEC_STEP int32_t word_of(uint32_t item)
+    {
+        return static_cast<int32_t>(item + item / spacing);
+    }
     GVEC_STEP gvec_word &operator[](uint32_t item)
     {
-        return words[item + item / 16];
+        return words[word_of(item)];
     }
 };
 

@@ -27,7 +27,7 @@ struct long_tile {
     GVEC_STEP long_tile(const Fold &fold, int64_t tile, int32_t step) : kept(0)
     {
         // A tile that waits for earlier ones has no loads in flight, so it prefetches a later one.
-        constexpr int32_t ahead = 160 * GVEC_SCAN_TILE;
+        constexpr int32_t ahead = 120 * GVEC_SCAN_TILE;
         const int64_t left =
             static_cast<int64_t>(fold.words[GVEC_FOLD_ITEMS]) - tile * GVEC_SCAN_TILE;
         const int32_t lane = static_cast<int32_t>(gpu::lane());

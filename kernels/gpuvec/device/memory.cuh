@@ -161,6 +161,9 @@ GVEC_STEP void load(Access source, const Cursor &at, Bits *bits)
 
         GVEC_EACH (i, Cursor::count)
             bits[i] = i < GVEC_QUAD ? first : second;
+    } else if constexpr (Cursor::streams) {
+        GVEC_EACH (i, Cursor::count)
+            bits[i] = gpu::load_streaming(&memory_at<const Bits>(from[i]));
     } else {
         GVEC_EACH (i, Cursor::count)
             bits[i] = at.has(i) ? memory_at<const Bits>(from[i]) : 0;

@@ -47,17 +47,37 @@ class block_table
     template <class Cursor, class Indices, class Values>
     GVEC_STEP void take_all(const Cursor &at, const Indices &index, const Values &values) const
     {
-        const places keys = places_of(record, GVEC_LAYOUT_STRIDED, at, 1);
-        // Each of keys counts elements on from the record's address.
-        const uint32_t first = key_at(record[GVEC_AT_ADDRESS]) - uint32_t(record[GVEC_AT_ADDRESS]);
-        const uint32_t copies = 1U << shape.copies_log2;
-        const uint32_t stride = uint32_t(record[GVEC_AT_INDEX_STRIDE]) * copies;
+        const auto stride = [&](uint32_t word) {
+            return uint32_t(record[word]) << shape.copies_log2;
+        };
+        const uint32_t down = stride(GVEC_AT_ROW_STRIDE), across = stride(GVEC_AT_COLUMN_STRIDE);
+        const uint32_t first = (key_at(record[GVEC_AT_ADDRESS]) << shape.copies_log2) + own_copy() +
+                               uint32_t(at.row) * down + uint32_t(at.column) * across;
+        const auto take_item = [&](int32_t i, gvec_word value) {
+            add(first + at.rows_to(i) * down + at.columns_to(i) * across +
+                    uint32_t(good_index(index[i])) * stride(GVEC_AT_INDEX_STRIDE),
+                value);
+        };
+        bool are_good = Cursor::known == presence::all;
+        bool count = !update.is_wide && GVEC_IS_INTEGER(update.opcode, ADD);
 
-        GVEC_EACH (i, Cursor::count)
-            if (is_indexed(at, i, index[i]))
-                add((first + uint32_t(keys[i])) * copies + own_copy() +
-                        uint32_t(good_index(index[i])) * stride,
-                    values[i]);
+        GVEC_EACH (i, Cursor::count) {
+            are_good &= is_indexed(at, i, index[i]);
+            count &= uint32_t(values[i]) == 1;
+        }
+        // Adding a constant 1 has a quicker instruction, and a branch around each item would double
+        // the others.
+        if (are_good && count) {
+            GVEC_EACH (i, Cursor::count)
+                take_item(i, 1);
+        } else if (are_good) {
+            GVEC_EACH (i, Cursor::count)
+                take_item(i, values[i]);
+        } else {
+            GVEC_EACH (i, Cursor::count)
+                if (is_indexed(at, i, index[i]))
+                    take_item(i, values[i]);
+        }
     }
 
     // A key gets its cell once it has missed there twice running, so that rare ones seldom do. Only

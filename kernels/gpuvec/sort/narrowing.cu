@@ -18,7 +18,7 @@ constexpr uint32_t zone_count = 3;
 // All zero at first, as are the states of the tiles, which follow.
 struct progress {
     uint32_t counts[2][GVEC_NARROWING_DIGITS];
-    unsigned long long differing;
+    unsigned long long ones, zeros; // the bits that are so in some code of the two buckets
     gvec_narrowing narrowing;
     gvec_zones zones;
 };
@@ -86,9 +86,8 @@ __global__ void __launch_bounds__(reading_threads, reading_blocks)
     const Key open = static_cast<Key>(gvec_low_bits(code_bits - state.settled_bits));
     const Key low = static_cast<Key>(state.ends[0].least),
               high = static_cast<Key>(state.ends[1].least);
-    const Key sample = rank_at(plan.pass, plan.codes, 0);
     uint32_t *const own_counts = counts[0], *const all_counts = plan.state->counts[0];
-    Key differing = 0;
+    Key ones = 0, zeros = 0;
 
     for (uint32_t i = threadIdx.x; i < 2 * GVEC_NARROWING_DIGITS; i += reading_threads)
         own_counts[i] = 0;
@@ -96,14 +95,20 @@ __global__ void __launch_bounds__(reading_threads, reading_blocks)
     for_each_element(plan.input(), plan.pass[GVEC_SORT_LENGTH], [&](Key element) {
         const Key code = plan.codes.rank_of(plan.codes.code_of(element)), bucket = code & ~open;
 
-        differing |= code ^ sample;
-        if (bucket == low || bucket == high)
+        if (bucket == low || bucket == high) {
+            ones |= code;
+            zeros |= ~code;
             atomicAdd(&counts[bucket != low][(code & open) >> shift], 1);
+        }
     });
-    for (uint32_t distance = 1; distance < gpu::warp_size; distance *= 2)
-        differing |= gpu::shuffle_xor(differing, distance);
-    if (state.settled_bits == 0 && gpu::lane() == 0)
-        atomicOr(&plan.state->differing, static_cast<unsigned long long>(differing));
+    for (uint32_t distance = 1; distance < gpu::warp_size; distance *= 2) {
+        ones |= gpu::shuffle_xor(ones, distance);
+        zeros |= gpu::shuffle_xor(zeros, distance);
+    }
+    if (gpu::lane() == 0 && (ones | zeros)) {
+        atomicOr(&plan.state->ones, static_cast<unsigned long long>(ones));
+        atomicOr(&plan.state->zeros, static_cast<unsigned long long>(zeros));
+    }
     __syncthreads();
     for (uint32_t i = threadIdx.x; i < 2 * GVEC_NARROWING_DIGITS; i += reading_threads)
         if (own_counts[i])
@@ -121,7 +126,10 @@ __global__ void __launch_bounds__(reading_threads, reading_blocks)
                     first + gpu::warp() * (count - 1), shift);
     __syncthreads();
     if (threadIdx.x == 0) {
-        gvec_end_round(&state, code_bits, count, atomicOr(&plan.state->differing, 0ULL), sample);
+        const uint64_t all_ones = atomicExch(&plan.state->ones, 0ULL);
+
+        gvec_end_round(&state, code_bits, count, all_ones & atomicExch(&plan.state->zeros, 0ULL),
+                       all_ones);
         plan.state->zones = gvec_zones_of(&state, code_bits, first, count);
     }
 }
@@ -145,7 +153,7 @@ __device__ uint32_t count_before_tile(volatile uint64_t *states, uint32_t own)
 }
 
 template <class Key>
-__global__ void __launch_bounds__(collecting_threads, sizeof(Key) == 4 ? 4 : 2)
+__global__ void __launch_bounds__(collecting_threads)
     collect(const __grid_constant__ slice_plan<Key> plan)
 {
     __shared__ uint32_t of_warps[zone_count][collecting_warps], before_tile[zone_count];
@@ -160,20 +168,23 @@ __global__ void __launch_bounds__(collecting_threads, sizeof(Key) == 4 ? 4 : 2)
                            gpu::warp() * collecting_rows * gpu::warp_size + gpu::lane();
     const uint32_t last = plan.pass[GVEC_SORT_LENGTH] - 1;
     uint32_t candidates = 0, in_zone[zone_count] = {};
-    Key codes[collecting_rows];
+    const auto code_in = [&](uint32_t row) {
+        return rank_at(plan.pass, plan.codes, gvec_min_u64(first + row * gpu::warp_size, last));
+    };
 
-#pragma unroll
-    for (uint32_t row = 0; row < collecting_rows; row++) {
-        const uint64_t position = first + row * gpu::warp_size;
-
-        codes[row] = rank_at(plan.pass, plan.codes, gvec_min_u64(position, last));
-        candidates |= uint32_t{position <= last && Key(codes[row] - least) <= width} << row;
-    }
+#pragma unroll 16
+    for (uint32_t row = 0; row < collecting_rows; row++)
+        candidates |=
+            uint32_t((first + row * gpu::warp_size <= last) & (Key(code_in(row) - least) <= width))
+            << row;
+    // Reading them again costs less than the registers to keep them.
     if (candidates) {
-#pragma unroll
+#pragma unroll 8
         for (uint32_t row = 0; row < collecting_rows; row++) {
-            in_zone[0] |= uint32_t{codes[row] <= static_cast<Key>(zones.end_of_first)} << row;
-            in_zone[1] |= uint32_t{codes[row] < static_cast<Key>(zones.start_of_last)} << row;
+            const Key code = code_in(row);
+
+            in_zone[0] |= uint32_t{code <= static_cast<Key>(zones.end_of_first)} << row;
+            in_zone[1] |= uint32_t{code < static_cast<Key>(zones.start_of_last)} << row;
         }
         in_zone[2] = candidates & ~in_zone[0] & ~in_zone[1];
         in_zone[1] &= candidates & ~in_zone[0];

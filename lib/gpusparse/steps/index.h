@@ -126,7 +126,7 @@ GVEC_INLINE void gsp_index_span(const gpusparse_view *store, gsp_scale scale, ui
     }
 }
 
-/* For each of the most buckets, which are no fewer than the head's whole spans, and one more. */
+/* For each of the most buckets and one more, and then for each of the head's whole spans. */
 typedef struct gsp_index_step {
     gpusparse_view store;
     uint64_t *index;
@@ -146,8 +146,8 @@ GVEC_INLINE void gsp_index_at(const gsp_index_step *step, uint64_t i)
             gsp_guess_slot(store, scale.lowest, scale.span, scale.lowest + (i << scale.shift));
     else if (i == scale.buckets)
         starts[i] = store->head;
-    if (i < store->head / GPUSPARSE_INDEX_SPAN_)
-        gsp_index_span(store, scale, step->index, i);
+    else if (i > step->most_buckets)
+        gsp_index_span(store, scale, step->index, i - step->most_buckets - 1);
 }
 
 #endif

@@ -159,7 +159,7 @@ gpuvec_status gsp_set_head(gsp_store *store, size_t count)
     return store->schema.backend->index(
         store->schema.ctx,
         &(gsp_index_step){gsp_view_of(store), store->block.index, most_buckets(count)},
-        most_buckets(count) + 1);
+        most_buckets(count) + 1 + count / GPUSPARSE_INDEX_SPAN_);
 }
 
 gpuvec_status gsp_move_store(gsp_store *store, gsp_block block)

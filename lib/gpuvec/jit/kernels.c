@@ -178,7 +178,9 @@ gpuvec_status gvec_kernels_attach(gpuvec_context *ctx, gvec_pass *passes, size_t
 {
     gpuvec_status status = GPUVEC_OK;
 
-    for (size_t i = 0; ctx->kernels && status == GPUVEC_OK && i < count; i++)
+    if (!ctx->kernels)
+        return GPUVEC_OK;
+    for (size_t i = 0; status == GPUVEC_OK && i < count; i++)
         if (passes[i].kind != GVEC_PASS_SORT && !is_loop_of_way(&passes[i], GVEC_WHOLE_NEVER))
             status = attach(ctx, &passes[i]);
     /* The call will wait for each of its kernels in turn, so let them all compile at once. */

@@ -42,8 +42,8 @@ static void write_rounds(FILE *out, const gvec_pass *passes, size_t head)
         else
             fprintf(out,
                     "segments_in_loop(grid, compiled_fold<pass%zu::fold_code>{{data.words + "
-                    "%" PRIu32 "}});\n",
-                    i, first_word_of(passes, i));
+                    "%" PRIu32 "}}, found%zu);\n",
+                    i, first_word_of(passes, i), i);
     }
     fputs("}\n", out);
 }
@@ -70,6 +70,9 @@ void gvec_write_loop(FILE *out, const gvec_pass *loop)
             "gvec_compiled(const __grid_constant__ pass_data<%" PRIu32 "> data) {\n"
             "whole_grid grid(data.words);\n",
             first_word_of(loop, span));
+    for (size_t i = 1; i < span; i++)
+        if (loop[i].kind == GVEC_PASS_SEGMENTS)
+            fprintf(out, "int64_t found%zu = -1;\n", i);
     write_rounds(out, loop, 0);
-    fputs("}\n", out);
+    fputs("grid.leave();\n}\n", out);
 }

@@ -164,7 +164,10 @@ void gvec_write_fold_code(FILE *out, const gvec_pass *pass)
             "struct fold_code {\nconst gvec_word *words;\n"
             "static constexpr gvec_word form_bits = %#" PRIx64 ", origin = %d;\n",
             pass->words[GVEC_FOLD_FORM],
-            pass->kind == GVEC_PASS_SCAN ? (int)gvec_origin_in_scan(pass->words) : 0);
+            pass->kind == GVEC_PASS_SCAN ? (int)gvec_origin_of_values(pass->words) : 0);
+    fprintf(out, "static constexpr bool streams = %d;\n",
+            pass->kind == GVEC_PASS_SEGMENTS &&
+                gvec_decode_fold_form(pass->words[GVEC_FOLD_FORM]).lines == GVEC_LINES_ONE);
     write_unrolling(out, pass, input);
     fputs("template <class Cursor>\n"
           "GVEC_STEP void input(const Cursor &at, gvec_word *values, gvec_word *keys) const {\n",

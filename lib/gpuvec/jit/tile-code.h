@@ -8,7 +8,7 @@
 #include "gpuvec/runtime/backend.h"
 
 /* The type map_code of compiled/map-kernel.cuh. A frame of boxes or rows counts as tiles. */
-void gvec_write_map_code(FILE *out, const gvec_pass *pass);
+void gvec_write_map_code(FILE *out, const gvec_pass *given);
 /* The type fold_code of compiled/fold-kernel.cuh. */
 void gvec_write_fold_code(FILE *out, const gvec_pass *pass);
 

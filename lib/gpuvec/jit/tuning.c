@@ -42,7 +42,8 @@ enum {
     SHORT_TRANSPOSE_BLOCKS = 4,
     SHORT_FOLD_BLOCKS = 5,
     SCAN_BLOCKS = 2,
-    NARROW_SCAN_BLOCKS = 3,
+    NARROW_SCAN_BLOCKS = 4,
+    WIDE_SEGMENTS_BLOCKS = 4,
     NARROW_SELECT_BLOCKS = 4
 };
 
@@ -184,14 +185,19 @@ uint32_t gvec_least_blocks(const gvec_pass *pass)
     if (pass->frame.kind != GVEC_FRAME_TILES)
         return is_short_transpose(pass) ? SHORT_TRANSPOSE_BLOCKS : 0;
     if (pass->kind == GVEC_PASS_SCAN)
-        return gvec_origin_in_scan(pass->words) == GVEC_ORIGIN_WORD ? SCAN_BLOCKS
-                                                                    : NARROW_SCAN_BLOCKS;
+        return gvec_origin_of_values(pass->words) == GVEC_ORIGIN_WORD ? SCAN_BLOCKS
+                                                                      : NARROW_SCAN_BLOCKS;
     if (pass->kind == GVEC_PASS_SELECT)
         return gvec_decode_fold_form(pass->words[GVEC_FOLD_FORM]).value_size == 8
                    ? SCAN_BLOCKS
                    : NARROW_SELECT_BLOCKS;
+    if (gvec_pass_folds(pass) && pass->word_count - pass->data_words > MOST_IN_SHORT_FOLD)
+        return 0;
     if (gvec_pass_folds(pass))
-        return pass->word_count - pass->data_words <= MOST_IN_SHORT_FOLD ? SHORT_FOLD_BLOCKS : 0;
+        return pass->kind == GVEC_PASS_SEGMENTS &&
+                       gvec_origin_of_values(pass->words) == GVEC_ORIGIN_WORD
+                   ? WIDE_SEGMENTS_BLOCKS
+                   : SHORT_FOLD_BLOCKS;
     for (uint32_t piece = 0; piece < pass->piece_count; piece++) {
         const gvec_code code = gvec_piece_code(pass->words, piece);
 

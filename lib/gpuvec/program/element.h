@@ -118,11 +118,14 @@ GVEC_ELEMENT_INLINE gvec_word gvec_offset_address(const gvec_word *words, uint32
     return words[GVEC_FOLD_OFFSETS] + (gvec_word)segment * size;
 }
 
+GVEC_ELEMENT_INLINE int64_t gvec_as_offset(uint32_t size, gvec_word bits)
+{
+    return size == 4 ? gvec_as_i32(bits) : gvec_as_i64(bits);
+}
+
 GVEC_ELEMENT_INLINE int64_t gvec_fold_offset(const gvec_word *words, uint32_t size, int64_t segment)
 {
-    const gvec_word bits = gvec_read_bits(gvec_offset_address(words, size, segment), size);
-
-    return size == 4 ? gvec_as_i32(bits) : gvec_as_i64(bits);
+    return gvec_as_offset(size, gvec_read_bits(gvec_offset_address(words, size, segment), size));
 }
 
 /* output is GVEC_FOLD_VALUES or GVEC_FOLD_KEYS. What does not fit is left out. */

@@ -128,8 +128,8 @@ GVEC_INLINE gvec_bucket gvec_enter_digit(gvec_bucket bucket, const uint32_t *cou
     return bucket;
 }
 
-/* Ends a round whose buckets have moved. Bits in which no code differs from the sample need none.
- */
+/* Ends a round whose buckets have moved. Bits in which none of their codes differs from the sample
+ * need none. */
 GVEC_INLINE void gvec_end_round(gvec_narrowing *state, uint32_t code_bits, uint32_t count,
                                 uint64_t differing, uint64_t sample)
 {

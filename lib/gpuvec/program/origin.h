@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a scan's values were before they were widened. They take half the registers that way. */
+/* What a fold's values were before they were widened. They take half the room that way. */
 #ifndef GVEC_PROGRAM_ORIGIN_H
 #define GVEC_PROGRAM_ORIGIN_H
 
@@ -28,7 +28,8 @@ GVEC_INLINE gvec_word gvec_from_origin(uint32_t origin, gvec_word held)
 }
 
 #ifndef __CUDACC_RTC__
-GVEC_INLINE gvec_origin gvec_origin_in_scan(const gvec_word *words)
+/* Of a pass that yields no keys. */
+GVEC_INLINE gvec_origin gvec_origin_of_values(const gvec_word *words)
 {
     const gvec_code input = gvec_decode_code(words[GVEC_FOLD_INPUT]);
     const uint32_t yield = input.first + input.count - 1;

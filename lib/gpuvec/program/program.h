@@ -174,13 +174,13 @@ enum {
     GVEC_GATE_OPEN = 255
 };
 
-/* In back-end memory, one for each context. Kernels leave the two counts at 0. */
+/* In back-end memory, one for each context. Kernels leave the counts at 0. */
 typedef struct gvec_control {
     gvec_fault_sink faults;
     uint32_t finished_blocks;
     uint32_t gate;
-    /* For the barrier of a cooperative launch. Blocks watch the second, in another cache line. */
-    uint32_t arrivals;
+    /* For the barriers of a cooperative launch. Blocks watch the last, in another cache line. */
+    uint32_t arrivals[2];
     uint32_t spacing[32];
     uint32_t release;
 } gvec_control;
@@ -282,12 +282,14 @@ enum {
     GVEC_FOLD_LINES,
     GVEC_FOLD_LINE_STRIDE, /* of the values that it writes */
     GVEC_FOLD_NEUTRAL,     /* by offset, what combines with any value to give that value */
-    GVEC_FOLD_PERIOD,
-    GVEC_FOLD_EMPTY,  /* the fold of no items */
-    GVEC_FOLD_VALUES, /* each of these three is an address and a stride; offsets are packed */
+    GVEC_FOLD_PERIOD,      /* of a scan along rows */
+    GVEC_FOLD_SPAN = GVEC_FOLD_PERIOD, /* by offset, the items and offsets that a warp takes */
+    GVEC_FOLD_EMPTY,                   /* the fold of no items */
+    GVEC_FOLD_VALUES, /* these two are an address and a stride; offsets are packed */
     GVEC_FOLD_KEYS = GVEC_FOLD_VALUES + 2,
     GVEC_FOLD_OFFSETS = GVEC_FOLD_KEYS + 2,
-    GVEC_FOLD_WORDS = GVEC_FOLD_OFFSETS + 2
+    GVEC_FOLD_SPANS,
+    GVEC_FOLD_WORDS
 };
 
 /* How the lines of a fold by offset lie among a warp's lanes. */

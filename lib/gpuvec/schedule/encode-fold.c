@@ -5,7 +5,13 @@
 #include "encode.h"
 
 enum {
-    FEWEST_LINES_ACROSS = 12
+    FEWEST_LINES_ACROSS = 12,
+    SHORTEST_SPAN = 256,
+    LONGEST_SPAN = 4096,
+    LONGEST_LONE_SPAN = 1024,
+    /* About the warps that a large GPU holds in a loop that is one launch, and half of those that
+     * it holds otherwise. The order of a sum follows from it, so it is the same for every GPU. */
+    WARPS_AT_ONCE = 2048
 };
 
 static void encode_operator(gvec_encoder *out, uint32_t word, gvec_node *node)
@@ -25,9 +31,22 @@ static uint32_t encode_array(gvec_encoder *out, uint32_t word, const gvec_node *
         return 0;
     gvec_set_address(out, word, place->is.region, place->is.access.offset,
                      word != GVEC_FOLD_OFFSETS, place->is.region->bytes);
-    if (word != GVEC_FOLD_COUNT)
+    if (word == GVEC_FOLD_VALUES || word == GVEC_FOLD_KEYS)
         out->data[word + 1] = (gvec_word)place->is.access.stride[GVEC_LAST_AXIS];
     return gvec_storage_size(place->is.type);
+}
+
+/* Longer spans search less often. Their number is one that keeps all of a GPU's warps busy. */
+static int64_t span_for(const gvec_fold *fold, gvec_fold_form form)
+{
+    const int64_t warps = gvec_divide_up(WARPS_AT_ONCE, gvec_max_i64(fold->lines, 1));
+    const int64_t steps = gvec_divide_up(fold->items + fold->capacity + 1, warps);
+    const int64_t turns =
+        steps <= LONGEST_LONE_SPAN ? 1 : 2 * gvec_divide_up(steps, 2 * LONGEST_SPAN);
+
+    return form.lines == GVEC_LINES_ACROSS
+               ? SHORTEST_SPAN
+               : gvec_max_i64(gvec_divide_up(steps, turns), SHORTEST_SPAN);
 }
 
 void gvec_encode_fold(gvec_scheduler *scheduler, gvec_launch *launch)
@@ -59,14 +78,19 @@ void gvec_encode_fold(gvec_scheduler *scheduler, gvec_launch *launch)
     encode_array(out, GVEC_FOLD_COUNT, fold->count);
     if (fold->counted)
         fold->count->is.region->notes->needed = true;
+    out->data[GVEC_FOLD_PERIOD] = (gvec_word)fold->period;
     if (fold->offsets) {
+        const int64_t span = span_for(fold, form);
+
+        out->data[GVEC_FOLD_SPAN] = (gvec_word)span;
+        out->data[GVEC_FOLD_SPANS] = (gvec_word)((fold->items + fold->capacity) / span + 1);
         fold->offsets->is.region->notes->needed = true;
         out->data[GVEC_FOLD_LINE_STRIDE] =
             (gvec_word)fold->values_out->is.access.stride[GVEC_LAST_AXIS - 1];
     }
     out->data[GVEC_FOLD_LINES] = (gvec_word)gvec_max_i64(fold->lines, 1);
     out->data[GVEC_FOLD_NEUTRAL] = fold->neutral;
-    out->data[GVEC_FOLD_PERIOD] = (gvec_word)fold->period;
+
     out->data[GVEC_FOLD_EMPTY] = fold->empty;
     out->data[GVEC_FOLD_FORM] = gvec_encode_fold_form(form);
     out->data[GVEC_FOLD_ITEMS] = (gvec_word)fold->items;

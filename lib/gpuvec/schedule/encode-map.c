@@ -2,6 +2,7 @@
 /* A map step: pieces side by side, and then an epilogue of scalars. */
 #include "encode-map.h"
 
+#include "encode-table.h"
 #include "encode.h"
 #include "frame.h"
 #include "pairs.h"
@@ -69,8 +70,10 @@ static survey survey_accesses(const gvec_encoder *out, gvec_actions actions)
 
     for (size_t i = 0; i < actions.count; i++) {
         const gvec_key *key = access_of(actions.items[i]);
+        const gvec_effect *effect = actions.items[i]->effect;
 
-        if (!key || key->form != GVEC_NODE_LOAD)
+        if (!key || key->form != GVEC_NODE_LOAD ||
+            (effect && gvec_stays_on_chip(out->scheduler, effect, out->space)))
             continue;
 
         const gvec_route route = gvec_route_of(&key->access, out->space, out->inner);
@@ -80,7 +83,7 @@ static survey survey_accesses(const gvec_encoder *out, gvec_actions actions)
             key->operands[0] || layout == GVEC_LAYOUT_PACKED || layout == GVEC_LAYOUT_STRIDED;
         found.transposed |= !key->operands[0] && gvec_abs_i64(route.row_stride) == 1 &&
                             gvec_abs_i64(route.column_stride) >= GVEC_ITEMS;
-        if (!key->operands[0] && !actions.items[i]->effect && route.row_stride) {
+        if (!key->operands[0] && !effect && route.row_stride) {
             found.overlapping |= key->region == last_with_rows;
             last_with_rows = key->region;
         }

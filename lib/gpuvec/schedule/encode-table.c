@@ -56,6 +56,14 @@ static gvec_table shape_for_cpu(uint64_t keys)
                         .tagged = true};
 }
 
+static uint64_t keys_of(const gvec_effect *scatter)
+{
+    const gvec_key *target = &scatter->place->is;
+    const int64_t size = gvec_storage_size(target->type);
+
+    return (uint64_t)gvec_divide_up(target->region->alignment % size + target->region->bytes, size);
+}
+
 static gvec_table shape_for_gpu(uint64_t keys, gvec_kind kind, uint32_t tables)
 {
     const uint32_t cell_bytes = gvec_kind_is_wide(kind) ? 8 : 4;
@@ -75,17 +83,22 @@ static gvec_table shape_for_gpu(uint64_t keys, gvec_kind kind, uint32_t tables)
     return table;
 }
 
+bool gvec_stays_on_chip(const gvec_scheduler *scheduler, const gvec_effect *effect,
+                        gvec_shape space)
+{
+    const uint64_t keys = scheduler->for_gpu && can_gather(effect, space) ? keys_of(effect) : 0;
+
+    return keys && !shape_for_gpu(keys, gvec_operations[effect->detail].kind, 1).tagged;
+}
+
 bool gvec_plan_table(const gvec_scheduler *scheduler, gvec_launch *launch,
                      const gvec_effect *scatter, gvec_shape space, gvec_table *table)
 {
     if (!can_gather(scatter, space))
         return false;
 
-    const gvec_key *target = &scatter->place->is;
     const gvec_kind kind = gvec_operations[scatter->detail].kind;
-    const int64_t size = gvec_storage_size(target->type);
-    const uint64_t keys =
-        (uint64_t)gvec_divide_up(target->region->alignment % size + target->region->bytes, size);
+    const uint64_t keys = keys_of(scatter);
     const uint32_t tables = count_tables(launch);
 
     if (keys == 0 || tables > MOST_TABLES)

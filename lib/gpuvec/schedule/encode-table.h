@@ -12,5 +12,8 @@ bool gvec_plan_table(const gvec_scheduler *scheduler, gvec_launch *launch,
                      const gvec_effect *scatter, gvec_shape space, gvec_table *table);
 /* What leaves any element as it is, under the update with that opcode. */
 gvec_word gvec_neutral_update(uint32_t opcode);
+/* Whether it is a scatter to so few elements that a GPU's table can hold them all. */
+bool gvec_stays_on_chip(const gvec_scheduler *scheduler, const gvec_effect *effect,
+                        gvec_shape space);
 
 #endif

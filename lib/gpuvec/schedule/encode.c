@@ -191,8 +191,9 @@ static void find_uses(gvec_actions actions)
         if (action->control)
             held = NULL;
         else if (action->effect)
-            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an effect has an operand */
-            held = gvec_action_is_on_host(action->operands[0]) ? NULL : action->operands[0];
+            held = action->operands[0] && !gvec_action_is_on_host(action->operands[0])
+                       ? action->operands[0]
+                       : NULL;
         else
             held = gvec_action_loads(action) || action->node->is.form == GVEC_NODE_PARAMETER
                        ? NULL

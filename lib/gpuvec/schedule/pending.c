@@ -223,7 +223,7 @@ bool gvec_reduce_in_place(gvec_scheduler *scheduler, gvec_node *place, gvec_shap
         return false;
 
     gvec_node *finish = as_operator(graph, value, &result, gvec_start_walk(graph));
-    gvec_node *pending = finish && gvec_is_affine(result) ? result->is.operands[1] : NULL;
+    gvec_node *pending = finish && result && gvec_is_affine(result) ? result->is.operands[1] : NULL;
     const gvec_access packed = gvec_packed_access(shape);
 
     if (!pending || gvec_notes_on(scheduler, pending)->scheduled ||
