@@ -204,6 +204,30 @@ static void each_point_of_mandelbrots_set_stops_by_itself(gpuvec_context *ctx)
     CHECK_VECTOR(steps, want, POINTS);
 }
 
+/* The first segment grows until spans cut it, and pushes the others along. */
+static void offsets_may_change_between_rounds(gpuvec_context *ctx)
+{
+    enum {
+        SEGMENTS = 400,
+        STEP = 150,
+        ROUNDS = 6
+    };
+    const int64_t step = STEP, rounds = ROUNDS;
+    gpuvec_vector *x = tap_vector(ctx, GPUVEC_I64, 2 * SEGMENTS + STEP * ROUNDS, NULL);
+    gpuvec_vector *at = tap_vector(ctx, GPUVEC_I32, SEGMENTS + 1, NULL);
+    gpuvec_vector *total = tap_vector(ctx, GPUVEC_I64, SEGMENTS, NULL);
+    int64_t want[SEGMENTS] = {0};
+
+    for (int64_t moved = 0; moved < rounds * step; moved += step)
+        for (int64_t item = 0; item < moved + INT64_C(2) * SEGMENTS; item++)
+            want[item < moved ? 0 : (item - moved) / 2] += item;
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx,
+                              "x = index(x); at = 2 * index(at);"
+                              "repeat (rounds) { total += segsum(x, at); at[1:] += step }",
+                              x, at, total, rounds, step));
+    CHECK_VECTOR(total, want, SEGMENTS);
+}
+
 int main(void)
 {
     static const tap_case cases[] = {
@@ -217,6 +241,7 @@ int main(void)
          TAP_BACKENDS},
         {"conjugate gradients give a host loop's bits", conjugate_gradients_give_a_host_loops_bits,
          TAP_EVERYWHERE},
+        {"offsets may change between rounds", offsets_may_change_between_rounds, TAP_EVERYWHERE},
         {"each point of Mandelbrot's set stops by itself",
          each_point_of_mandelbrots_set_stops_by_itself, TAP_EVERYWHERE},
     };
