@@ -55,6 +55,10 @@ __device__ Key rank_at(const sort_words &pass, const coding<Key> &codes, uint64_
 // Up to here, counting each key's rank beats a radix sort's many launches.
 constexpr uint32_t most_ranked = 8192;
 constexpr uint32_t reading_threads = 512, reading_blocks = 3;
+// Some GPUs hold fewer.
+constexpr uint32_t resident_readers = gpu::resident_threads < reading_blocks * reading_threads
+                                          ? gpu::resident_threads / reading_threads
+                                          : reading_blocks;
 
 // The launch calls visit(element) for each of that many elements, in no order.
 template <class Key, class Visit>

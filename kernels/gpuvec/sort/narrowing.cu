@@ -72,7 +72,7 @@ __device__ void enter_digit(gvec_bucket &bucket, const uint32_t *counts, uint32_
 }
 
 template <class Key>
-__global__ void __launch_bounds__(reading_threads, reading_blocks)
+__global__ void __launch_bounds__(reading_threads, resident_readers)
     narrow(const __grid_constant__ slice_plan<Key> plan)
 {
     constexpr uint32_t code_bits = 8 * sizeof(Key);

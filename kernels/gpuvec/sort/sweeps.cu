@@ -31,7 +31,7 @@ struct sweeps_plan {
 };
 
 template <class Key>
-__global__ void __launch_bounds__(reading_threads, reading_blocks)
+__global__ void __launch_bounds__(reading_threads, resident_readers)
     count_digits(const __grid_constant__ sweeps_plan<Key> plan)
 {
     __shared__ uint32_t counts[sizeof(Key)][digits];
