@@ -20,9 +20,9 @@ enum {
 static const struct form {
     int divisions;
     const char *in_source;
-} forms[] = {{0, "unrolled = unrolling::all_tiles"},
-             {7, "unrolled = unrolling::whole_tiles"},
-             {13, "unrolled = unrolling::none"}};
+} forms[] = {{0, "unrolled = GVEC_UP_TO(unrolling::all_tiles)"},
+             {7, "unrolled = GVEC_UP_TO(unrolling::whole_tiles)"},
+             {13, "unrolled = GVEC_UP_TO(unrolling::none)"}};
 
 /* A gather keeps a pass out of the frames that t3042 tests. */
 #define IN_TILES " * x[k[0]]"

@@ -32,6 +32,13 @@ enum class unrolling {
     all_tiles
 };
 
+// lib/gpuvec/jit/helper/nvrtc.c lowers it for code that does not compile otherwise.
+#ifndef GVEC_MOST_UNROLLING
+#define GVEC_MOST_UNROLLING all_tiles
+#endif
+#define GVEC_UP_TO(wanted)                                                                         \
+    (wanted < unrolling::GVEC_MOST_UNROLLING ? wanted : unrolling::GVEC_MOST_UNROLLING)
+
 // These hide the constants of cursor on purpose: templates read the derived type's.
 template <presence Known>
 struct tile_cursor : cursor {

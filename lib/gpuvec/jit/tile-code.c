@@ -16,7 +16,7 @@ static void write_unrolling(FILE *out, const gvec_pass *pass, gvec_code code)
                                         [GVEC_UNROLL_WHOLE_TILES] = "whole_tiles",
                                         [GVEC_UNROLL_ALL_TILES] = "all_tiles"};
 
-    fprintf(out, "static constexpr unrolling unrolled = unrolling::%s;\n",
+    fprintf(out, "static constexpr unrolling unrolled = GVEC_UP_TO(unrolling::%s);\n",
             names[gvec_unrolling_of(pass, code)]);
 }
 

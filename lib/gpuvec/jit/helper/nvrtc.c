@@ -183,17 +183,12 @@ static bool take_cubin(const gvec_nvrtc *nvrtc, void *program, gvec_blob *code)
     return true;
 }
 
-bool gvec_nvrtc_compile(const gvec_nvrtc *nvrtc, char *request, gvec_blob *cubin,
-                        char cause[GVEC_CAUSE_BYTES])
+static bool compile_with(const gvec_nvrtc *nvrtc, const char *source, const char *const *options,
+                         int option_count, gvec_blob *cubin, char cause[GVEC_CAUSE_BYTES])
 {
-    char *line = strsep(&request, "\n");
-    const char *options[GVEC_MOST_OPTIONS];
-    int option_count = 0;
     void *program = NULL;
-    int result = nvrtc->create(&program, request, "gpuvec.cu", 0, NULL, NULL);
+    int result = nvrtc->create(&program, source, "gpuvec.cu", 0, NULL, NULL);
 
-    while (line && option_count < GVEC_MOST_OPTIONS)
-        options[option_count++] = strsep(&line, " ");
     if (result == 0)
         result = nvrtc->compile(program, option_count, options);
 
@@ -205,5 +200,29 @@ bool gvec_nvrtc_compile(const gvec_nvrtc *nvrtc, char *request, gvec_blob *cubin
         snprintf(cause, GVEC_CAUSE_BYTES, "NVRTC gave no code, or there is no memory for it");
     if (program)
         nvrtc->destroy(&program);
+    return compiled;
+}
+
+/* Now and then ptxas runs out of predicate registers, in code that is unrolled around branches. */
+bool gvec_nvrtc_compile(const gvec_nvrtc *nvrtc, char *request, gvec_blob *cubin,
+                        char cause[GVEC_CAUSE_BYTES])
+{
+    static const char *const retreats[] = {"-DGVEC_MOST_UNROLLING=whole_tiles",
+                                           "-DGVEC_MOST_UNROLLING=none"};
+    char *line = strsep(&request, "\n");
+    const char *options[GVEC_MOST_OPTIONS + 1];
+    int count = 0;
+
+    while (line && count < GVEC_MOST_OPTIONS)
+        options[count++] = strsep(&line, " ");
+
+    bool compiled = compile_with(nvrtc, request, options, count, cubin, cause);
+
+    for (size_t i = 0; i < sizeof retreats / sizeof retreats[0] && !compiled &&
+                       strstr(cause, "Register allocation failed");
+         i++) {
+        options[count] = retreats[i];
+        compiled = compile_with(nvrtc, request, options, count + 1, cubin, cause);
+    }
     return compiled;
 }
