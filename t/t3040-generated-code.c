@@ -4,6 +4,7 @@
  * needs no GPU: the CPU back end runs the same plans, and each pass is compiled on its way there.
  */
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,15 +40,31 @@ static int32_t oldest_architecture(void)
     return oldest;
 }
 
+static int compare_sources(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+/* Each round of a loop has the same passes. It keeps the source if that is new. */
+static bool is_new(char *source)
+{
+    static void *seen;
+    char *const *found = tsearch(source, &seen, compare_sources);
+
+    return !found || *found == source;
+}
+
 static gpuvec_status compile_and_run(gpuvec_context *ctx, const gvec_pass *pass, void *module)
 {
     const int32_t architectures[] = {oldest_architecture(), 90};
-    const size_t earlier = compiled.passes[pass->kind]++;
+    char *source = pass->kind == GVEC_PASS_SORT ? NULL : gvec_kernel_source(pass);
 
-    if (pass->kind == GVEC_PASS_SORT)
+    if (pass->kind == GVEC_PASS_SORT || (source && !is_new(source))) {
+        free(source);
         return gvec_cpu_backend.executors[pass->kind].run(ctx, pass, module);
+    }
 
-    char *source = gvec_kernel_source(pass);
+    const size_t earlier = compiled.passes[pass->kind]++;
     gvec_job *job = source ? gvec_job_submit(source, architectures[earlier % 2], 0) : NULL;
 
     if (!job || gvec_job_wait(job) != GVEC_JOB_READY) {
@@ -55,7 +72,6 @@ static gpuvec_status compile_and_run(gpuvec_context *ctx, const gvec_pass *pass,
         compiled.failed = true;
     }
     gvec_job_free(job);
-    free(source);
     return gvec_cpu_backend.executors[pass->kind].run(ctx, pass, module);
 }
 
