@@ -96,7 +96,7 @@ static void describes_a_view(gpuvec_context *ctx)
 
 static void every_type_returns(gpuvec_context *ctx)
 {
-    static const uint64_t bytes[3] = {0x0001010001000101, 0x0101, 0x01000001};
+    static const uint64_t bytes[6] = {0x0001010001000101, 0x0101, 0x01000001, 1, 0x0100, 0x010001};
 
     for (gpuvec_type type = GPUVEC_BOOL; type <= GPUVEC_C128; type++)
         for (size_t length = 0; length <= 3; length += 3) {
