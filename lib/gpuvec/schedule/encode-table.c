@@ -69,6 +69,7 @@ static gvec_table shape_for_gpu(uint64_t keys, gvec_kind kind, uint32_t tables)
     const uint32_t cell_bytes = gvec_kind_is_wide(kind) ? 8 : 4;
     gvec_table table = {0};
 
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the count includes this table */
     if (keys * cell_bytes + 8 > GPU_BYTES / tables) {
         table.cells = gvec_min_u32(GPU_TAGGED_CELLS,
                                    1U << gvec_top_bit(GPU_BYTES / tables / (cell_bytes + 8)));
