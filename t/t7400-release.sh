@@ -26,6 +26,14 @@ expect_the_longer_message() {
         "$old/doc/man/gpuvec_context_error.3"
 }
 
+# It had no f16 or complex vectors, and checked that those were refused. Files of types that are
+# still unknown take their place. NumPy exports no such type through DLPack.
+expect_the_new_types() {
+    sed -i -e "s/(\"f2\", \"f2'\"), (\"c8\", \"c8'\")/(\"V2\", \"V2'\"), (\"S8\", \"S8'\")/" \
+        -e 's/refuses("type code", cpu.eval, \(.*np.float16)\))/cpu.eval(\1)/' \
+        "$old/t/exchange/peers.py"
+}
+
 builds_the_examples() {
     local name
     cd "$old/doc/examples" &&
@@ -64,6 +72,7 @@ if [ ! -e "$GPUVEC_TEST_SOURCE/.git" ] || ! in_source cat-file -e "$release^{com
 fi
 tap_check "the release unpacks" unpack
 expect_the_longer_message
+expect_the_new_types
 tap_check "its examples build" builds_the_examples
 for test in "$old"/t/t{3300,4500,5100,5101,5200,5300,5400,5500,7200}-*.sh; do
     relay "${test##*/}"
