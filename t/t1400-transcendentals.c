@@ -15,7 +15,7 @@ typedef struct function {
     long double (*of_two)(long double, long double);
     double low; /* most arguments lie between these */
     double high;
-    double bound; /* in ULP, as in gpuvec-formula(7) */
+    double bound; /* in ULP, as in gpuvec-arithmetic(7) */
 } function;
 
 static const function functions[] = {

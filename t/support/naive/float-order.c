@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Follows the description of the reduction trees in gpuvec-formula(7) and program/geometry.h. */
+/* Follows the reduction trees described in gpuvec-reductions(7) and program/geometry.h. */
 #include "float-order.h"
 
 #include <math.h>
