@@ -151,7 +151,7 @@ pkgconfig_DATA = lib/gpuvec/gpuvec.pc lib/gpusparse/gpusparse.pc
 
 # ---- Installing the manual, guides and examples' source ----
 
-dist_doc_DATA = $(subst $(srcdir)/doc/,doc/,$(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.svg))
+dist_doc_DATA = $(subst $(srcdir)/doc/,doc/,$(wildcard $(addprefix $(srcdir)/doc/*.,md svg tsv)))
 
 install-data-hook:
 	$(srcdir)/scripts/man-aliases install '$(DESTDIR)$(mandir)' $(addprefix $(srcdir)/,$(man_pages))
@@ -257,14 +257,19 @@ bench: all
 	$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS)
 	@status=0; for program in $(EXTRA_PROGRAMS); do $$program || status=1; done; exit $$status
 
+# Rewrites the documents' tables and charts from doc/benchmark-run.tsv.
+figures:
+	python3 -B $(srcdir)/t/bench/report/update.py $(srcdir)
+
 # PACKAGES=FOLDER takes the libraries from the Debian packages there.
 stage: all
 	@test -n '$(DESTDIR)' || { echo 'usage: make stage DESTDIR=DIR [PACKAGES=DIR]' >&2; exit 2; }
 	@$(MAKE) $(AM_MAKEFLAGS) programs
 	@STAGE_PROGRAMS='$(built_programs)' STAGE_FILES='$(script_tests) $(test_files)' \
 		STAGE_TESTS='$(test_programs) $(script_tests)' PACKAGES='$(PACKAGES)' \
+		STAGE_TOOLKIT='$(CUDA_RELEASE)' \
 		GPUVEC_TEST_DATA='$(GPUVEC_TEST_DATA)' $(srcdir)/scripts/stage '$(DESTDIR)'
 
 programs: $(lib_LTLIBRARIES) $(built_programs)
 
-.PHONY: FORCE abi-check abi-update bench check-release check-threads programs stage tidy
+.PHONY: FORCE abi-check abi-update bench check-release check-threads figures programs stage tidy

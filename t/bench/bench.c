@@ -2,6 +2,7 @@
 /* Selects, times and reports the workloads of a benchmark program. */
 #include "bench.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +11,8 @@
 
 enum {
     UNCOUNTED_RUNS = 2,
-    UNCOUNTED_MICROSECONDS = 20000 /* for the clocks to rise after a pause */
+    UNCOUNTED_MICROSECONDS = 20000, /* for the clocks to rise after a pause */
+    MOST_MICROSECONDS_WITHOUT_JIT = 500000
 };
 
 static char **selections;
@@ -72,16 +74,34 @@ int bench_finish(void)
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static bool jit_is_off(void)
+{
+    const char *mode = getenv("GPUVEC_JIT");
+
+    return mode && strcmp(mode, "off") == 0;
+}
+
+static bool has_stem(const char *name, const char *stem)
+{
+    const size_t length = strlen(stem);
+
+    return strncmp(name, stem, length) == 0 && (!name[length] || name[length] == '-');
+}
+
+/* With compilation off, the start-up times mean nothing, and the CPU's would only repeat. */
+static bool is_wanted_by_default(const char *name)
+{
+    return !jit_is_off() ||
+           !(has_stem(name, "first") || has_stem(name, "compile") || has_stem(name, "cpu"));
+}
+
 bool bench_wanted(const char *name)
 {
-    bool wanted = selection_count == 0;
+    bool wanted = selection_count == 0 && is_wanted_by_default(name);
 
-    for (size_t i = 0; i < selection_count; i++) {
-        const size_t length = strlen(selections[i]);
-
-        if (strncmp(name, selections[i], length) == 0 && (!name[length] || name[length] == '-'))
+    for (size_t i = 0; i < selection_count; i++)
+        if (has_stem(name, selections[i]))
             wanted = matched[i] = true;
-    }
     return wanted;
 }
 
@@ -141,16 +161,20 @@ double bench_median(size_t runs, bench_step_fn *prepare, bench_step_fn *run, voi
 {
     double *times = calloc(runs, sizeof *times);
     const double start = bench_now();
+    const double deadline = jit_is_off() ? start + MOST_MICROSECONDS_WITHOUT_JIT : INFINITY;
+    size_t counted = 0;
 
     if (!times)
         bench_die("out of memory");
     for (size_t i = 0; i < UNCOUNTED_RUNS || bench_now() - start < uncounted_microseconds; i++)
-        time_once(prepare, run, user);
-    for (size_t i = 0; i < runs; i++)
-        times[i] = time_once(prepare, run, user);
-    qsort(times, runs, sizeof *times, compare_times);
+        if (bench_now() < deadline)
+            time_once(prepare, run, user);
+    do
+        times[counted++] = time_once(prepare, run, user);
+    while (counted < runs && bench_now() < deadline);
+    qsort(times, counted, sizeof *times, compare_times);
 
-    const double median = times[runs / 2];
+    const double median = times[counted / 2];
 
     free(times);
     return median;

@@ -18,7 +18,8 @@ extern "C" {
 void bench_start(int argc, char **argv);
 /* Returns main's exit status: a failure for a wrong result or an unknown name, not for "short". */
 int bench_finish(void);
-/* Whether a workload is selected. With no arguments, all are. */
+/* Whether a workload is selected. With no arguments, all are, except that GPUVEC_JIT=off leaves
+ * out first, compile and those of the CPU. */
 bool bench_wanted(const char *name);
 
 /* NULL, after a note, if there is no such device. */
@@ -29,7 +30,8 @@ typedef void bench_step_fn(void *user);
 /* Wall-clock microseconds. */
 double bench_now(void);
 /* The median time of run, after two runs and 20 ms that do not count. prepare, which may be NULL,
- * goes before each run and is not timed. Both must return with their stream drained. */
+ * goes before each run and is not timed. Both must return with their stream drained. Under
+ * GPUVEC_JIT=off, which can be slow, it stops after half a second and at least one run. */
 double bench_median(size_t runs, bench_step_fn *prepare, bench_step_fn *run, void *user);
 /* Drops those 20 ms, for a program that never lets the device idle. */
 void bench_assume_busy(void);

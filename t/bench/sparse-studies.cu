@@ -34,8 +34,10 @@ void run_hostile()
             const flush_figures figures =
                 time_flushes({stored, two_to(24), hostile.shape, hostile.key_bits});
 
-            if (bench_verify(name.c_str(), figures.correct))
+            if (bench_verify(name.c_str(), figures.correct)) {
                 bench_report(name.c_str(), figures.ours, "Thrust", figures.thrust, 0.9);
+                bench_report(name.c_str(), figures.ours, "CUB", figures.cub, 0);
+            }
         }
     }
 }
