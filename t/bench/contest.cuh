@@ -106,11 +106,14 @@ void for_each(const contest &on, size_t n, Visit visit)
 }
 
 template <class T>
-constexpr gpuvec_type type_of = std::is_same_v<T, float>     ? GPUVEC_F32
-                                : std::is_same_v<T, double>  ? GPUVEC_F64
-                                : std::is_same_v<T, int64_t> ? GPUVEC_I64
-                                : std::is_same_v<T, int32_t> ? GPUVEC_I32
-                                                             : GPUVEC_U8;
+constexpr gpuvec_type type_of = std::is_same_v<T, float>      ? GPUVEC_F32
+                                : std::is_same_v<T, double>   ? GPUVEC_F64
+                                : std::is_same_v<T, int64_t>  ? GPUVEC_I64
+                                : std::is_same_v<T, int32_t>  ? GPUVEC_I32
+                                : std::is_same_v<T, uint64_t> ? GPUVEC_U64
+                                : std::is_same_v<T, uint32_t> ? GPUVEC_U32
+                                : std::is_same_v<T, bool>     ? GPUVEC_BOOL
+                                                              : GPUVEC_U8;
 
 struct vector_deleter {
     void operator()(gpuvec_vector *vector) const
@@ -125,11 +128,12 @@ template <class T>
 class array
 {
   public:
-    array(const contest &owner, size_t n) : on(owner), count(n), memory(allocate(on, n * sizeof(T)))
+    array(const contest &owner, size_t n, gpuvec_type type = type_of<T>)
+        : on(owner), count(n), memory(allocate(on, n * sizeof(T)))
     {
         gpuvec_vector *made;
 
-        on.require_ok(gpuvec_vector_wrap(on.ctx, type_of<T>, data(), n, &made));
+        on.require_ok(gpuvec_vector_wrap(on.ctx, type, data(), n, &made));
         wrapper.reset(made);
     }
 

@@ -26,6 +26,12 @@ const char *variant_suffix(data_variant which)
         [VARIANT_DESCENDING] = "-descending",
         [VARIANT_INCLUSIVE] = "-inclusive",
         [VARIANT_EXCLUSIVE] = "-exclusive",
+        [VARIANT_DISTINCT] = "-distinct",
+        [VARIANT_NEARLY_SORTED] = "-nearly-sorted",
+        [VARIANT_OUTLIER] = "-outlier",
+        [VARIANT_CLUSTERS] = "-clusters",
+        [VARIANT_LINEAR] = "-linear",
+        [VARIANT_PACKED] = "-packed",
     };
 
     return suffixes[which];

@@ -38,6 +38,12 @@ typedef enum data_variant {
     VARIANT_DESCENDING,
     VARIANT_INCLUSIVE,
     VARIANT_EXCLUSIVE,
+    VARIANT_DISTINCT,
+    VARIANT_NEARLY_SORTED,
+    VARIANT_OUTLIER,
+    VARIANT_CLUSTERS,
+    VARIANT_LINEAR,
+    VARIANT_PACKED,
     VARIANTS
 } data_variant;
 
@@ -50,6 +56,7 @@ typedef struct problem {
     size_t extent[PROBLEM_AXES]; /* outermost first, with leading ones for axes that it lacks */
     int64_t number;              /* an exponent, a divisor or a position, if the family has one */
     data_variant variant;
+    gpuvec_type key_type; /* a map's; GPUVEC_BOOL, which is 0, if the job has none */
 } problem;
 
 /* Each operand has an element for each of the problem's, and starts as operand_element says. */

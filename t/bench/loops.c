@@ -8,17 +8,17 @@ enum {
 
 static problem solve(const family *size, size_t side)
 {
-    return (problem){size, GPUVEC_F64, {1, side, side}, ITERATIONS, VARIANT_5_POINT};
+    return (problem){size, GPUVEC_F64, {1, side, side}, ITERATIONS, .variant = VARIANT_5_POINT};
 }
 
 static problem stencil(gpuvec_type type, size_t side, data_variant points)
 {
-    return (problem){&family_spmv, type, {side, side, side}, 0, points};
+    return (problem){&family_spmv, type, {side, side, side}, 0, .variant = points};
 }
 
 static problem power_law(gpuvec_type type)
 {
-    return (problem){&family_spmv, type, {1, 1, 1 << 22}, 3, VARIANT_POWER_LAW};
+    return (problem){&family_spmv, type, {1, 1, 1 << 22}, 3, .variant = VARIANT_POWER_LAW};
 }
 
 int main(int argc, char **argv)
@@ -34,9 +34,10 @@ int main(int argc, char **argv)
         {.name = "spmv-powerlaw-f32", .problem = power_law(GPUVEC_F32)},
         {.name = "spmv-powerlaw-f64", .problem = power_law(GPUVEC_F64)},
         {.name = "mandelbrot",
-         .problem = {&family_mandelbrot, GPUVEC_F32, {1, 4096, 4096}, 1000, VARIANT_WHOLE_SET}},
+         .problem =
+             {&family_mandelbrot, GPUVEC_F32, {1, 4096, 4096}, 1000, .variant = VARIANT_WHOLE_SET}},
         {.name = "paths",
-         .problem = {&family_paths, GPUVEC_F32, {1, 1, 1 << 22}, 256, VARIANT_ONLY}},
+         .problem = {&family_paths, GPUVEC_F32, {1, 1, 1 << 22}, 256, .variant = VARIANT_ONLY}},
     };
 
     bench_start(argc, argv);

@@ -7,7 +7,8 @@
 static trial line(const char *name, const family *kind, gpuvec_type type, int log_length,
                   int64_t number, data_variant variant)
 {
-    trial one = {.problem = {kind, type, {1, 1, (size_t)1 << log_length}, number, variant}};
+    trial one = {
+        .problem = {kind, type, {1, 1, (size_t)1 << log_length}, number, .variant = variant}};
 
     snprintf(one.name, sizeof one.name, "%s", name);
     return one;

@@ -2,8 +2,8 @@
 /*
  * Times libgpusparse against Thrust, CUB and GraphBLAS: sparse [WORKLOAD...]
  *
- * By default it runs build, hot, hashed, grow, update, trickle, small, replay, blocks, lookup,
- * cpu-build, cpu-union and cpu-ascending. These run only when named: hostile, scale and sweep.
+ * By default it runs build, hot, hashed, grow, update, trickle, small, replay, blocks, lookup
+ * and cpu-build. These run only when named: hostile, scale and sweep.
  */
 #include "config.h"
 
@@ -23,6 +23,5 @@ int main(int argc, char **argv)
     }
 #endif
     run_cpu_build();
-    run_cpu_ordered();
     return bench_finish();
 }

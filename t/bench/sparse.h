@@ -12,7 +12,6 @@ extern "C" {
 #endif
 
 void run_cpu_build(void);
-void run_cpu_ordered(void);
 void run_gpu_workloads(void);
 /* Hostile shapes, scaling and the sweep, which run only when named. */
 void run_gpu_studies(void);

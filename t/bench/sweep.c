@@ -7,6 +7,7 @@
  */
 #include "grid-families.h"
 #include "loop-families.h"
+#include "map-families.h"
 #include "order-families.h"
 #include "random-families.h"
 #include "trial.h"
@@ -17,18 +18,23 @@
 #include <stdlib.h>
 
 static const family *const families[] = {
-    &family_stencil_2d,  &family_stencil_3d,   &family_red_black,   &family_lattice,
-    &family_transpose,   &family_softmax,      &family_layernorm,   &family_unit_rows,
-    &family_argmax,      &family_cube,         &family_digits,      &family_uniform,
+    &family_stencil_2d,    &family_stencil_3d,   &family_red_black,   &family_lattice,
+    &family_transpose,     &family_softmax,      &family_layernorm,   &family_unit_rows,
+    &family_argmax,        &family_cube,         &family_digits,      &family_uniform,
     &family_normal,
 #ifdef SWEEP_WITH_LOOPS
-    &family_solve_small, &family_solve_middle, &family_solve_large, &family_spmv,
-    &family_mandelbrot,  &family_paths,
+    &family_solve_small,   &family_solve_middle, &family_solve_large, &family_spmv,
+    &family_mandelbrot,    &family_paths,
 #endif
 #ifdef SWEEP_WITH_ORDER
-    &family_histogram,   &family_group_sum,    &family_deposit,     &family_scan,
-    &family_select,      &family_sort,         &family_argsort,     &family_top,
-    &family_top_largest, &family_top_middle,
+    &family_histogram,     &family_group_sum,    &family_deposit,     &family_scan,
+    &family_select,        &family_sort,         &family_argsort,     &family_top,
+    &family_top_largest,   &family_top_middle,
+#endif
+#ifdef SWEEP_WITH_MAPS
+    &family_lookup_skewed, &family_groups_few,   &family_groups_some, &family_groups_many,
+    &family_expression,    &family_cell_list,    &family_pool,        &family_tiny_new,
+    &family_tiny_present,  &family_thin,
 #endif
 };
 
@@ -42,16 +48,19 @@ enum {
 /* The share of its family's target that the worst draw must reach. */
 static const double worst_share = 0.7;
 
-/* Such as softmax-f32-1x9000x1000, and digits-i64-1x1x9000000-10 where there is a number. */
+/* Such as softmax-f32-1x9000x1000, and digits-i64-1x1x9000000-10 where there is a number. A map's
+ * key type comes before the type of its values. */
 static void name_trial(trial *one)
 {
     const problem *job = &one->problem;
-    char number[24] = "";
+    char number[24] = "", key_type[8] = "";
 
     if (job->number)
         snprintf(number, sizeof number, "-%" PRId64, job->number);
-    snprintf(one->name, sizeof one->name, "%s%s-%s-%zux%zux%zu%s", job->family->name,
-             variant_suffix(job->variant), gpuvec_type_name(job->type), job->extent[0],
+    if (job->key_type != GPUVEC_BOOL)
+        snprintf(key_type, sizeof key_type, "-%s", gpuvec_type_name(job->key_type));
+    snprintf(one->name, sizeof one->name, "%s%s%s-%s-%zux%zux%zu%s", job->family->name,
+             variant_suffix(job->variant), key_type, gpuvec_type_name(job->type), job->extent[0],
              job->extent[1], job->extent[2], number);
 }
 

@@ -3,8 +3,11 @@
  * Keys that are already in order, on the CPU, against the merge loop that one would write by hand:
  * cpu-union sums two sorted batches, and cpu-ascending looks one up in the other.
  */
-#include "sparse.h"
+#include "map-cpu.h"
 
+#include "bench.h"
+
+#include <gpusparse.h>
 #include <stdlib.h>
 #include <string.h>
 
