@@ -32,6 +32,7 @@ constexpr bytecode_kernel for_selects = {bytecode_select_kernel, 1024};
 // How one pass is launched.
 struct fold_launch {
     bytecode_kernel kernel;
+    const void *ready_made; // nullptr, or a kernel for just this pass, which needs no slots
     union {
         fold_layout tiles;
         span_layout spans;
@@ -49,6 +50,7 @@ fold_launch describe_fold(const gvec_pass &pass, gvec_fold_form form)
     const bool looks_back = layout.tiles > 1 && form.segments == GVEC_SEGMENTS_BY_KEY;
 
     return {for_folds,
+            nullptr,
             {layout},
             static_cast<uint64_t>(layout.tiles),
             static_cast<uint64_t>(layout.groups > 1 ? layout.groups : 0),
@@ -64,8 +66,13 @@ fold_launch describe_segments(const gvec_pass &pass, gvec_fold_form form)
         form.lines == GVEC_LINES_ONE &&
         gvec_plain_operator(pass.words, gvec_decode_code(pass.words[GVEC_FOLD_COMBINE])) ==
             GVEC_ADD_f64;
-    fold_launch launch = {
-        adds_floats ? for_float_sums : for_segments, {}, 0, 0, ends * sizeof(span_ends), 0};
+    fold_launch launch = {adds_floats ? for_float_sums : for_segments,
+                          nullptr,
+                          {},
+                          0,
+                          0,
+                          ends * sizeof(span_ends),
+                          0};
 
     launch.layout.spans = layout;
     launch.blocks = gvec_divide_up(layout.spans * layout.groups, fold_warps);
@@ -75,13 +82,13 @@ fold_launch describe_segments(const gvec_pass &pass, gvec_fold_form form)
 }
 
 fold_launch describe_long_tiles(const gvec_pass &pass, bytecode_kernel kernel,
-                                uint64_t (*workspace_bytes)(int64_t tiles))
+                                const void *ready_made, uint64_t (*workspace_bytes)(int64_t tiles))
 {
     const int64_t tiles =
         gvec_divide_up(static_cast<int64_t>(pass.words[GVEC_FOLD_ITEMS]), GVEC_SCAN_TILE);
     const uint64_t bytes = workspace_bytes(tiles);
-    fold_launch launch = {kernel, {},    static_cast<uint64_t>(tiles),
-                          0,      bytes, tiles > 1 ? bytes : 0};
+    fold_launch launch = {kernel, ready_made,           {}, static_cast<uint64_t>(tiles), 0,
+                          bytes,  tiles > 1 ? bytes : 0};
 
     launch.layout.long_tiles = {tiles};
     return launch;
@@ -95,9 +102,10 @@ fold_launch describe(const gvec_pass &pass)
     case GVEC_PASS_SEGMENTS:
         return describe_segments(pass, form);
     case GVEC_PASS_SCAN:
-        return describe_long_tiles(pass, for_scans, scan_workspace_bytes);
+        return describe_long_tiles(pass, for_scans, running_sum_kernel(pass.words),
+                                   scan_workspace_bytes);
     case GVEC_PASS_SELECT:
-        return describe_long_tiles(pass, for_selects, select_workspace_bytes);
+        return describe_long_tiles(pass, for_selects, nullptr, select_workspace_bytes);
     default:
         return describe_fold(pass, form);
     }
@@ -126,15 +134,17 @@ cudaError_t launch_phase(const gvec_gpu &gpu, const gvec_pass &pass, const void 
                              0, arguments, stream);
     }
 
-    const slot_plan slots = slots_of(gpu, pass, launch);
     pass_words all = padded(pass);
-    spilled_slots spilled =
-        slots.spilled_at(pass.words[GVEC_PASS_WORKSPACE] + slots_offset(launch));
+    spilled_slots spilled = {};
     void *arguments[] = {&all, &launch.layout, &phase, &spilled};
 
-    if (const void *sum = pass.kind == GVEC_PASS_SCAN ? running_sum_kernel(pass.words) : nullptr)
-        return cudaLaunchKernel(sum, static_cast<uint32_t>(launch.blocks), fold_threads, arguments,
-                                0, stream);
+    if (launch.ready_made)
+        return cudaLaunchKernel(launch.ready_made, static_cast<uint32_t>(launch.blocks),
+                                fold_threads, arguments, 0, stream);
+
+    const slot_plan slots = slots_of(gpu, pass, launch);
+
+    spilled = slots.spilled_at(pass.words[GVEC_PASS_WORKSPACE] + slots_offset(launch));
     return cudaLaunchKernel(launch.kernel.address(),
                             on_tiles ? slots.grid : static_cast<uint32_t>(launch.joining_blocks),
                             fold_threads, arguments, on_tiles ? slots.shared_bytes() : 0, stream);

@@ -116,20 +116,12 @@ template <class Update, class Cursor, class Indices, class Values>
 GVEC_STEP void scatter(Update update, const gvec_word *record, const Cursor &at,
                        const Indices &index, const Values &values)
 {
-    const uint32_t size = gvec_storage_size(update.type);
-    const places to = places_of(record, GVEC_LAYOUT_STRIDED, at, size);
-    const gvec_word stride = record[GVEC_AT_INDEX_STRIDE] * size;
-
-    GVEC_EACH (i, Cursor::count) {
-        const gvec_word address = to[i] + good_index(index[i]) * stride;
-
-        if (!is_indexed(at, i, index[i]))
-            continue;
+    for_each_target(update.type, record, at, index, [&](int32_t i, gvec_word address) {
         if (update.opcode == GVEC_STORE)
-            gvec_write_bits(address, size, values[i]);
+            gvec_write_bits(address, gvec_storage_size(update.type), values[i]);
         else
             update_element(update, address, values[i]);
-    }
+    });
 }
 
 } // namespace gvec
