@@ -16,7 +16,8 @@ debian_files = debian/changelog debian/control debian/copyright debian/not-insta
 
 # ---- What there is ----
 
-include_HEADERS = include/gpusparse-view.h include/gpusparse.cuh include/gpusparse.h \
+include_HEADERS = include/gpusparse-search.h include/gpusparse-view.h include/gpusparse.cuh \
+	include/gpusparse.h \
 	include/gpusparse.hpp include/gpuvec-exchange.h include/gpuvec-macros.h include/gpuvec.cuh \
 	include/gpuvec.h include/gpuvec.hpp
 cxxincludedir = $(includedir)/gpuvec-cxx

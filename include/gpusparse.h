@@ -184,6 +184,14 @@ GPUVEC_API gpuvec_status gpusparse_lower_bound(gpusparse_map *map, const gpuvec_
 GPUVEC_API gpuvec_status gpusparse_get_one(const gpusparse_map *map, const void *key,
                                            const char *column, void *value, bool *found);
 
+/*
+ * A vector that formulas read by key, and in no other way: u[key] is the stored value or row, or
+ * the background. With a NULL column it says whether the key is stored. It follows the map through
+ * every change, and keeps it alive. The caller frees it.
+ */
+GPUVEC_API gpuvec_status gpusparse_by_key(gpusparse_map *map, const char *column,
+                                          gpuvec_vector **vector);
+
 /* ---- The entries as a whole ---- */
 
 /*

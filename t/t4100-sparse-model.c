@@ -53,6 +53,7 @@ static bool walk(gpuvec_context *ctx, gpuvec_context *other, uint64_t seed, size
     t->seed = seed;
     t->varies_inputs = !tap_compiles();
     t->stretches = true;
+    t->reads_by_key = !tap_compiles() || seed % WALK_SCHEMAS == 0;
     twin_lower_thresholds(t);
     walk_add_columns(t, seed % WALK_SCHEMAS);
     memset(seen->in_last_flush, 0, sizeof seen->in_last_flush);

@@ -8,6 +8,7 @@
 #ifndef GPUVEC_PRIVATE_H
 #define GPUVEC_PRIVATE_H
 
+#include <gpusparse-search.h>
 #include <gpuvec.h>
 
 #ifdef __cplusplus
@@ -135,9 +136,36 @@ GPUVEC_API gpuvec_status gpuvec_private_buffer_view(gpuvec_buffer *buffer, gpuve
                                                     void *data, size_t length, size_t stride,
                                                     gpuvec_access access, gpuvec_vector **view);
 
+/* ---- Vectors that formulas read by key ---- */
+
+/* A map's column as it is now. Arrays are in back-end memory, with a row for each of slots. */
+typedef struct gpuvec_keyed_column {
+    const void *map; /* the same for columns that share their keys */
+    gpusparse_view keys;
+    size_t slots;
+    const void *values;
+    const uint8_t *mask;        /* NULL, or like values */
+    const void *background_row; /* NULL, or one row */
+    uint64_t background;        /* otherwise the bits of every element, or of each part of one */
+} gpuvec_keyed_column;
+
+typedef struct gpuvec_keyed_source {
+    size_t width; /* 0 for a vector that only says whether a key is stored */
+    /* Runs for each call that takes the vector. name is what messages call that. */
+    gpuvec_status (*describe)(void *user, const char *name, gpuvec_keyed_column *column);
+    void (*release)(void *user);
+    void *user;
+} gpuvec_keyed_source;
+
+/* release runs when the vector is freed, and not if this call fails. */
+GPUVEC_API gpuvec_status gpuvec_private_keyed_vector(gpuvec_context *ctx, gpuvec_type type,
+                                                     const gpuvec_keyed_source *source,
+                                                     gpuvec_vector **vector);
+
 /* ---- Vectors as arguments; name is what messages call them ---- */
 
-/* Refuses NULL, another context's, an outdated one, and a write to a lazy or read-only one. */
+/* Refuses NULL, another context's, an outdated one, one that is read by key, and a write to a lazy
+ * or read-only one. */
 GPUVEC_API gpuvec_status gpuvec_private_check(gpuvec_context *ctx, const gpuvec_vector *vector,
                                               const char *name, gpuvec_access access);
 /* Checks an output and its length. An empty one that owns its memory is resized to length. */

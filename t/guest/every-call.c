@@ -116,6 +116,7 @@ static gpuvec_status rekey(call_subject *on)
     ROW(find, gpusparse_find(on->other, V(KEYS), on->positions))                                   \
     ROW(lower_bound, gpusparse_lower_bound(on->other, V(KEYS), on->positions))                     \
     ROW(get_one, gpusparse_get_one(on->other, &(const int32_t){5}, "v", on->dense.host, NULL))     \
+    ROW(by_key, gpusparse_by_key(on->map, NULL, &V(MADE)))                                         \
     ROW(keys, gpusparse_keys(on->map, &V(MADE)))                                                   \
     ROW(column, gpusparse_column(on->other, "w", &V(MADE)))                                        \
     ROW(export, gpusparse_export(on->other, "v", 2, 8, on->dense.host))                            \

@@ -44,6 +44,14 @@ gpuvec_vector *column_of(gpusparse_map *map, const char *column)
     return tap_keep(view);
 }
 
+gpuvec_vector *by_key(gpusparse_map *map, const char *column)
+{
+    gpuvec_vector *vector;
+
+    CHECK_INT(gpusparse_by_key(map, column, &vector), GPUVEC_OK);
+    return tap_keep(vector);
+}
+
 gpuvec_vector *values_at(const gpusparse_map *map, const gpuvec_vector *keys, const char *column,
                          gpuvec_type type)
 {

@@ -39,6 +39,7 @@ gpusparse_map *simple_map(gpuvec_context *ctx, const char *reducer);
 size_t size_of(const gpusparse_map *map);
 gpuvec_vector *keys_of(gpusparse_map *map);
 gpuvec_vector *column_of(gpusparse_map *map, const char *column);
+gpuvec_vector *by_key(gpusparse_map *map, const char *column);
 gpuvec_vector *values_at(const gpusparse_map *map, const gpuvec_vector *keys, const char *column,
                          gpuvec_type type);
 /* A part other than the keys. */

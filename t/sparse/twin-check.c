@@ -93,6 +93,20 @@ static gpuvec_vector *make_output(twin *t, gpuvec_type type, size_t length)
     return view;
 }
 
+/* A NULL column asks whether each key is stored. */
+static void check_by_key(twin *t, const queries *q, const char *column, const cell *want,
+                         size_t length)
+{
+    gpuvec_vector *u = NULL, *keys = q->vector, *out = NULL;
+
+    TWIN_CALL(t, gpusparse_by_key(t->map, column, &u));
+    CHECK_OK(t->ctx, gpuvec_vector_new(t->ctx, gpuvec_vector_type(u), length, &out));
+    TWIN_CALL(t, GPUVEC_EVAL(t->ctx, "out = u[keys]", out, u, keys));
+    twin_expect(t, "by key", out, want, length);
+    gpuvec_vector_free(out);
+    gpuvec_vector_free(u);
+}
+
 static void check_column_lookups(twin *t, const queries *q, size_t column)
 {
     const column_spec *spec = &t->oracle.columns[column];
@@ -108,6 +122,8 @@ static void check_column_lookups(twin *t, const queries *q, size_t column)
         want[i] = model_read(&t->oracle, q->positions[i / spec->width], column, i % spec->width);
     TWIN_CALL(t, gpusparse_get(t->map, q->vector, spec->name, out));
     twin_expect(t, spec->name, out, want, length);
+    if (t->reads_by_key)
+        check_by_key(t, q, spec->name, want, length);
     cell_store(t->oracle.key_type, &key, 0, q->keys[one]);
     TWIN_CALL(t, gpusparse_get_one(t->map, &key, spec->name, value, &found));
     t->broken |= !CHECK_INT(found, q->positions[one] >= 0);
@@ -129,6 +145,8 @@ static void check_lookups(twin *t, const queries *q)
         want[i] = q->positions[i] >= 0;
     TWIN_CALL(t, gpusparse_contains(t->map, q->vector, out));
     twin_expect(t, "contains", out, want, q->count);
+    if (t->reads_by_key)
+        check_by_key(t, q, NULL, want, q->count);
     for (size_t column = 0; column < t->oracle.column_count && !t->broken; column++)
         check_column_lookups(t, q, column);
     gpuvec_vector_free(out);

@@ -34,6 +34,7 @@ typedef struct twin {
     uint64_t seed;
     bool varies_inputs; /* they may be misaligned, strided or lazy */
     bool stretches;     /* and may be one row or element for a whole batch */
+    bool reads_by_key;  /* lookups are checked in formulas too */
     sabotage *saboteur; /* or NULL */
     bool broken;        /* a check has failed, so later ones say little */
 } twin;

@@ -147,6 +147,7 @@ class flat_tile
             called_size = 8;
             break;
         case GVEC_SEARCH:
+        case GVEC_FIND:
             called_size = gvec_kind_is_wide(static_cast<gvec_kind>(in.b)) ? 8 : 4;
             break;
         default:

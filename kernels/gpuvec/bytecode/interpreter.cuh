@@ -3,6 +3,7 @@
 // stays in registers.
 #pragma once
 
+#include "gpuvec/program/find.h"
 #include "gpuvec/program/search.h"
 #include "kernels.cuh"
 #include "slots.cuh"
@@ -22,6 +23,20 @@ static __device__ __noinline__ lanes search_any(const gvec_word *record, uint32_
 #pragma unroll 1
     for (gvec_word &value : values.item)
         value = gvec_search(record, type, kind, value);
+    return values;
+}
+
+static __device__ __noinline__ lanes find_any(const gvec_word *record, uint32_t type, uint32_t kind,
+                                              lanes values)
+{
+    const gpusparse_view view = gvec_view_in(record, type);
+
+#pragma unroll 1
+    for (gvec_word &value : values.item) {
+        gvec_trail none = {0, false};
+
+        value = gvec_find(&view, kind, value, &none);
+    }
     return values;
 }
 
@@ -86,6 +101,8 @@ class interpreter
             a = coordinates(words, in, at);
         else if (in.opcode == GVEC_SEARCH)
             a = search_any(words + in.c, in.type, in.b, a);
+        else if (in.opcode == GVEC_FIND)
+            a = find_any(words + in.c, in.type, in.b, a);
         else
             return false;
         return true;

@@ -48,6 +48,10 @@ void gpusparse_map_free(gpusparse_map *map)
 
     if (!map)
         return;
+    if (map->loans) {
+        map->loans--;
+        return;
+    }
     ctx = map->ctx;
     gsp_free_flusher(&map->store.schema, &map->flusher);
     gsp_free_inbox(&map->store.schema, &map->inbox);
@@ -78,5 +82,7 @@ gpuvec_status gpusparse_map_swap(gpusparse_map *a, gpusparse_map *b)
     held = *a;
     *a = *b;
     *b = held;
+    b->loans = a->loans;
+    a->loans = held.loans;
     return GPUVEC_OK;
 }

@@ -9,6 +9,7 @@
 /* No part points into another, so two maps are swapped by assignment. */
 struct gpusparse_map {
     gpuvec_context *ctx; /* a counted reference */
+    size_t loans;        /* vectors by key. Each of them, and the caller, frees the map once. */
     gsp_store store;
     gsp_inbox inbox;
     gsp_flusher flusher;

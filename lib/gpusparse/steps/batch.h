@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A batch on its way to sorted order. The queue holds keys as codes (see gpusparse-view.h). */
+/* A batch on its way to sorted order. The queue holds keys as codes (see gpusparse-search.h). */
 #ifndef GSP_BATCH_H
 #define GSP_BATCH_H
 

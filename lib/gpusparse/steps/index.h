@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Builds the index of a store's head, which gpusparse-view.h describes and searches. */
+/* Builds the index of a store's head, which gpusparse-search.h describes and searches. */
 #ifndef GSP_INDEX_H
 #define GSP_INDEX_H
 

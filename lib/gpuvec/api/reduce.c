@@ -173,6 +173,10 @@ static gpuvec_status check_by_key(const gpuvec_vector *keys, const gpuvec_vector
     gpuvec_context *ctx = keys->ctx;
     gpuvec_status status = gpuvec_private_enter(ctx);
 
+    if (status == GPUVEC_OK)
+        status = gvec_refuse_keyed(keys, "keys");
+    if (status == GPUVEC_OK && values)
+        status = gvec_refuse_keyed(values, "values");
     if (status == GPUVEC_OK && out_keys)
         status = gpuvec_private_check(ctx, out_keys, "out_keys", GPUVEC_ACCESS_WRITE);
     if (status == GPUVEC_OK && out_values)
@@ -286,6 +290,8 @@ gpuvec_status gpuvec_reduce(const gpuvec_vector *values, const char *op, gpuvec_
     operators parsed = {0};
     gpuvec_status status = gpuvec_private_enter(ctx);
 
+    if (status == GPUVEC_OK)
+        status = gvec_refuse_keyed(values, "values");
     if (status != GPUVEC_OK)
         return status;
     if (initial.kind == GPUVEC_ARG_RESULT && !gvec_is_complex_number(&initial))

@@ -185,6 +185,8 @@ gpuvec_status gpuvec_vector_copy(gpuvec_vector *target, const gpuvec_vector *sou
         return status;
     if (!source)
         return gvec_fail_null(target->ctx, "source");
+    if (source->keyed)
+        return gpuvec_private_check(target->ctx, source, "source", GPUVEC_ACCESS_READ);
     if (target->length != source->length && !gvec_vector_can_grow(target))
         return gpuvec_private_fail(target->ctx, GPUVEC_ERROR_LENGTH,
                                    "target has length %zu, but source has %zu", target->length,

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A strip's gathers, searches and scatters. */
+#include "gpuvec/program/find.h"
 #include "gpuvec/program/opcodes.h"
 #include "gpuvec/program/search.h"
 #include "gpuvec/program/table.h"
@@ -76,6 +77,36 @@ void gvec_cpu_search(const gvec_machine *machine, gvec_instruction in, gvec_lane
         for (size_t i = 0; i < machine->count; i++)
             out[i] += gvec_search_step(left) *
                       gvec_lies_below(record, in.type, in.b, out[i] + left / 2, sought[i]);
+}
+
+static inline __attribute__((always_inline)) void find_each(uint32_t type,
+                                                            const gvec_machine *machine,
+                                                            gvec_instruction in,
+                                                            const gvec_word *keys, gvec_word *out)
+{
+    const gpusparse_view view = gvec_view_in(machine->words + in.c, type);
+    gvec_trail trail = {0, false};
+
+    for (size_t i = 0; i < machine->count; i++)
+        out[i] = gvec_find(&view, in.b, keys[i], &trail);
+}
+
+void gvec_cpu_find(const gvec_machine *machine, gvec_instruction in, gvec_lanes keys,
+                   gvec_word *out)
+{
+    gvec_word *sought = gvec_machine_workbench(machine);
+
+    /* They may lie where the results go. */
+    memmove(sought, gvec_machine_words(machine, keys, gvec_kind_is_wide(in.b), sought),
+            machine->count * sizeof *sought);
+    if (in.type == GVEC_STORED_U64)
+        find_each(GVEC_STORED_U64, machine, in, sought, out);
+    else if (in.type == GVEC_STORED_I64)
+        find_each(GVEC_STORED_I64, machine, in, sought, out);
+    else
+        find_each(in.type == GVEC_STORED_I32 ? GVEC_STORED_I32 : GVEC_STORED_U32, machine, in,
+                  sought, out);
+    gvec_machine_pad(machine, (char *)out, sizeof *out);
 }
 
 /* Threads may meet at one index, so even a plain scatter is atomic. */

@@ -62,6 +62,7 @@ static bool takes_wide(gvec_instruction in, uint32_t which)
     case GVEC_SCATTER:
         return which == 0 || in.layout & 1;
     case GVEC_SEARCH:
+    case GVEC_FIND:
         return gvec_kind_is_wide(in.b);
     case GVEC_BOUND:
         return which != 1;
@@ -211,6 +212,9 @@ static inline __attribute__((always_inline)) gvec_lanes compute(gvec_machine *ma
         return (gvec_lanes){out, GVEC_GROUP * gvec_word_size(in.type)};
     case GVEC_SEARCH:
         gvec_cpu_search(machine, in, operands[0], (gvec_word *)out);
+        return (gvec_lanes){out, GVEC_GROUP_BYTES};
+    case GVEC_FIND:
+        gvec_cpu_find(machine, in, operands[0], (gvec_word *)out);
         return (gvec_lanes){out, GVEC_GROUP_BYTES};
     case GVEC_COORDINATE:
         return gvec_cpu_coordinate(machine, in, out, uniform);

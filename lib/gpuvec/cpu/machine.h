@@ -77,6 +77,8 @@ void gvec_cpu_scatter(const gvec_machine *machine, gvec_instruction in, gvec_lan
                       gvec_lanes value);
 /* Empties the tables. If they hold updates, those go to their targets first. */
 void gvec_cpu_reset_tables(const gvec_machine *machine, const gvec_pass *pass, bool hold_updates);
+void gvec_cpu_find(const gvec_machine *machine, gvec_instruction in, gvec_lanes keys,
+                   gvec_word *out);
 void gvec_cpu_search(const gvec_machine *machine, gvec_instruction in, gvec_lanes values,
                      gvec_word *out);
 

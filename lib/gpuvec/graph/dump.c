@@ -79,6 +79,7 @@ static void put_node(page *out, const gvec_node *node, uint32_t level)
                                                        [GVEC_NODE_SCAN] = "scan",
                                                        [GVEC_NODE_SORT] = "sort",
                                                        [GVEC_NODE_SEARCH] = "search",
+                                                       [GVEC_NODE_FIND] = "find",
                                                        [GVEC_NODE_COPY] = "copy",
                                                        [GVEC_NODE_SLICE] = "slice",
                                                        [GVEC_NODE_BENDS] = "bends",

@@ -38,6 +38,8 @@ static size_t significant_bytes(const gvec_key *key)
         return UP_TO(sort);
     case GVEC_NODE_SEARCH:
         return UP_TO(search);
+    case GVEC_NODE_FIND:
+        return UP_TO(find);
     case GVEC_NODE_COPY:
         return UP_TO(copy);
     case GVEC_NODE_SLICE:
@@ -114,6 +116,8 @@ uint32_t gvec_own_words(const gvec_node *node)
     case GVEC_NODE_COORDINATE:
     case GVEC_NODE_SEARCH:
         return 4;
+    case GVEC_NODE_FIND:
+        return 1 + GVEC_MAP_KEY_WORDS;
     case GVEC_NODE_BOUND:
     case GVEC_NODE_FINISH:
         return 3;
@@ -150,7 +154,7 @@ static void inherit(gvec_graph *graph, gvec_node *node)
     if (key->form == GVEC_NODE_APPLY && flags & GVEC_VARIES &&
         gvec_operations[key->opcode].cost >= GVEC_COST_HEAVY)
         flags |= GVEC_IS_COSTLY;
-    if (key->form == GVEC_NODE_SEARCH && flags & GVEC_VARIES)
+    if ((key->form == GVEC_NODE_SEARCH || key->form == GVEC_NODE_FIND) && flags & GVEC_VARIES)
         flags |= GVEC_IS_COSTLY;
     if (key->region && gvec_can_change(key->region))
         flags |= GVEC_READS_ARGUMENT;

@@ -28,6 +28,7 @@ typedef enum gvec_node_form {
     GVEC_NODE_CONCAT, /* concat */
     /* search, for the value of operand 0. Until it is scheduled, operand 1 is as a load's. */
     GVEC_NODE_SEARCH,
+    GVEC_NODE_FIND, /* find: the slot of a sparse map that has the key in operand 0, or -1 */
     /* These five are pending: each takes a pass of its own, whose result others load. */
     GVEC_NODE_REDUCTION, /* reduction */
     GVEC_NODE_SEGMENTS,  /* segments, of values with a row for each line, and offsets */
@@ -77,7 +78,7 @@ typedef struct gvec_access {
 typedef struct gvec_key {
     uint8_t form;
     uint8_t kind;
-    uint16_t type; /* of a load, a search, a fit, a bound's index or offsets */
+    uint16_t type; /* of a load, a search, a map's keys, a fit, a bound's index or offsets */
     uint32_t opcode;
     gvec_node *operands[3];
     gvec_region *region;
@@ -119,6 +120,7 @@ typedef struct gvec_key {
             int64_t offset, stride, length; /* as an access has them */
             uint64_t version;
         } search;
+        const gvec_node *find[GVEC_MAP_KEY_WORDS]; /* numbers; no formula can change the keys */
         gvec_shape copy;
         struct {
             int64_t first, count, step;

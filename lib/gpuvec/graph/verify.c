@@ -4,6 +4,7 @@
 
 #include "access.h"
 #include "dump.h"
+#include "gpuvec/runtime/types.h"
 
 static bool is_of_kind(const gvec_node *node, gvec_kind kind)
 {
@@ -67,6 +68,11 @@ static const char *judge(const gvec_key *key)
         return operands[0] && key->search.length > 0 && !key->region != !operands[1]
                    ? NULL
                    : "a search takes a value, and a region or a pending node that is not empty";
+    case GVEC_NODE_FIND:
+        return operands[0] && gvec_type_is_integer(gvec_kind_type(operands[0]->is.kind)) &&
+                       key->kind == GVEC_KIND_i64
+                   ? NULL
+                   : "a find takes an integer, and gives an i64";
     case GVEC_NODE_SORT:
         return operands[0] && key->sort.count > 0 &&
                        key->sort.first + key->sort.count <= key->sort.length

@@ -35,7 +35,7 @@ static bool takes_all_items(uint32_t opcode)
 {
     return opcode == GVEC_LOAD || opcode == GVEC_STORE || opcode == GVEC_GATHER ||
            opcode == GVEC_SCATTER || opcode == GVEC_REDUCE || opcode == GVEC_SEARCH ||
-           gvec_is_random(opcode);
+           opcode == GVEC_FIND || gvec_is_random(opcode);
 }
 
 static bool is_effect(uint32_t opcode)
@@ -304,6 +304,18 @@ static void write_search(const body *code, uint32_t at)
     fprintf(code->out, ", v%" PRIu32 ");\n", at);
 }
 
+static void write_find(const body *code, uint32_t at, bool in_map)
+{
+    const gvec_instruction in = instruction_at(code, at);
+
+    fprintf(code->out,
+            "gvec_word v%" PRIu32 "[Cursor::count];\n"
+            "find<%" PRIu32 ", %" PRIu32 ", %s>(words + %" PRIu32 ", at",
+            at, in.type, in.b, in_map ? "true" : "false", in.c);
+    write_items_argument(code, at, 0);
+    fprintf(code->out, ", v%" PRIu32 ");\n", at);
+}
+
 static void write_draws(const body *code, uint32_t at)
 {
     fprintf(code->out,
@@ -402,6 +414,8 @@ void gvec_write_item_body(FILE *out, const gvec_pass *pass, gvec_code range)
             write_effect(&code, at);
         else if (opcode == GVEC_SEARCH)
             write_search(&code, at);
+        else if (opcode == GVEC_FIND)
+            write_find(&code, at, pass->kind == GVEC_PASS_MAP);
         else if (gvec_is_random(opcode))
             write_draws(&code, at);
         else

@@ -84,6 +84,8 @@ void gvec_write_prelude(FILE *out, const gvec_pass *pass, const char *const *fra
         gvec_write_header(out, &written, "compiled/pairs.cuh");
     if (used.opcode[GVEC_SEARCH])
         gvec_write_header(out, &written, "compiled/search.cuh");
+    if (used.opcode[GVEC_FIND])
+        gvec_write_header(out, &written, "compiled/find.cuh");
     if (used.opcode[GVEC_SCATTER])
         gvec_write_header(out, &written, "compiled/updates.cuh");
     for (uint32_t opcode = 0; opcode < GVEC_OPCODE_COUNT; opcode++)

@@ -67,6 +67,7 @@ static uint32_t weight_of_step(gvec_instruction in)
         return MOST_FOR_WHOLE_TILES + 1;
     case GVEC_SEARCH:
         return HEAVY_WEIGHT;
+    case GVEC_FIND: /* it is a call */
     case GVEC_GATHER:
     case GVEC_BOUND:
         return INDEX_WEIGHT;

@@ -6,6 +6,7 @@
 #include "complex-terms.h"
 #include "elementwise.h"
 #include "indexing.h"
+#include "keyed.h"
 #include "order.h"
 #include "promote.h"
 #include "reduction.h"
@@ -82,6 +83,9 @@ gvec_value gvec_lower_input(gvec_lowering *lowering, uint32_t input)
 
     if (bound->form == GVEC_INPUT_VECTOR)
         return load_vector(lowering, bound, meaning);
+    if (bound->form == GVEC_INPUT_KEYED)
+        gvec_mistake(lowering->compilation, GPUVEC_ERROR_FORMULA, GVEC_ONLY_BY_KEY, bound->name,
+                     bound->name);
     if (bound->form == GVEC_INPUT_LAZY &&
         (!meaning->value.node || meaning->as_of != lowering->stores)) {
         meaning->value = gvec_lower_lazy(lowering, bound->vector->lazy->formula,
@@ -158,6 +162,13 @@ static __attribute__((noinline)) void apply_term(gvec_lowering *lowering, const 
         result->doubt = gvec_check_term(lowering, term, originals, *result);
 }
 
+static __attribute__((noinline)) void apply_key(gvec_lowering *lowering, const gvec_term *term,
+                                                gvec_value *operands, gvec_value *result)
+{
+    gvec_point_at(lowering, term->position);
+    *result = gvec_lower_by_key(lowering, term, operands, gvec_keyed_base(lowering, term));
+}
+
 static void count_term(gvec_lowering *lowering, const gvec_term *term)
 {
     gvec_point_at(lowering, term->position);
@@ -202,13 +213,14 @@ static void lower_into(gvec_lowering *lowering, const gvec_term *term, gvec_valu
     const bool selects = term->form == GVEC_TERM_CHOICE ||
                          (term->form == GVEC_TERM_BINARY && term->symbol >= GVEC_AND_THEN);
     const uint32_t branch = lowering->branch;
+    const bool by_key = gvec_keyed_base(lowering, term) != NULL;
 
     count_term(lowering, term);
 
     gvec_value *operands = room_for_operands(lowering, term->count);
 
     lowering->depth++;
-    for (uint32_t i = 0; i < term->count; i++) {
+    for (uint32_t i = by_key; i < term->count; i++) {
         if (!term->operands[i])
             continue;
         if (selects && i)
@@ -218,6 +230,8 @@ static void lower_into(gvec_lowering *lowering, const gvec_term *term, gvec_valu
     lowering->branch = branch;
     if (term->form == GVEC_TERM_ARGUMENT)
         read_argument(lowering, term, result);
+    else if (by_key)
+        apply_key(lowering, term, operands, result);
     else
         apply_term(lowering, term, operands, result);
     lowering->depth--;

@@ -7,8 +7,10 @@
 
 #include "broadcast.h"
 #include "gpuvec/graph/remap.h"
+#include "gpuvec/graph/restride.h"
 #include "gpuvec/graph/seams.h"
 #include "gpuvec/syntax/sites.h"
+#include "keyed.h"
 #include "known.h"
 #include "order.h"
 #include "promote.h"
@@ -25,6 +27,7 @@ typedef struct selection {
     int32_t indices_end;   /* the result's axis after theirs */
     bool slices;
     const gvec_seams *seams; /* of the indices */
+    const gvec_input *keyed; /* the base, if its first subscript is a key */
 } selection;
 
 static gvec_node *checked(gvec_lowering *lowering, const gvec_term *term, uint32_t subscript,
@@ -212,6 +215,23 @@ static void take_index(gvec_lowering *lowering, selection *chosen, uint32_t subs
     chosen->seams = gvec_merge_seams(lowering->graph, chosen->seams, index.seams);
 }
 
+/* An absent key is no mistake, so the slot does not count towards the mapping's validity yet. */
+static __attribute__((noinline)) void take_key(gvec_lowering *lowering, selection *chosen,
+                                               int32_t axis)
+{
+    enum {
+        LEAST_COPIED_SLOTS = 4096
+    };
+    gvec_value slots = gvec_slots_of(lowering, chosen->keyed, chosen->operands[1]);
+
+    /* One search then serves a whole row. */
+    if (chosen->mapping.shape.rank > slots.shape.rank && !(slots.node->flags & GVEC_HAS_BOUND) &&
+        gvec_elements(slots.shape) >= LEAST_COPIED_SLOTS)
+        slots = gvec_copy_of(lowering, slots);
+    chosen->mapping.axis[axis].index = align_index(lowering, chosen, slots);
+    chosen->seams = slots.seams;
+}
+
 static void take_subscripts(gvec_lowering *lowering, selection *chosen)
 {
     const gvec_shape base = chosen->operands[0].shape;
@@ -226,7 +246,9 @@ static void take_subscripts(gvec_lowering *lowering, selection *chosen)
         if (kind == GVEC_INDEX && !has_their_axes)
             add_axes_of_indices(chosen);
         has_their_axes |= kind == GVEC_INDEX;
-        if (kind == GVEC_INDEX)
+        if (chosen->keyed && i == 0)
+            take_key(lowering, chosen, axis++);
+        else if (kind == GVEC_INDEX)
             take_index(lowering, chosen, i, axis++);
         else if (kind == GVEC_SLICE)
             take_slice(lowering, chosen, 1 + 3 * i, axis++);
@@ -264,6 +286,52 @@ gvec_value gvec_lower_subscripts(gvec_lowering *lowering, const gvec_term *term,
     else if (shape.rank == 1)
         picked.seams = chosen.seams;
     return picked;
+}
+
+/* The slots' array, at the mapping. Parts of a complex number are picked one by one. */
+static gvec_node *pick_parts(gvec_lowering *lowering, gvec_value array, gvec_mapping *mapping)
+{
+    if (array.node->flags & GVEC_ON_HOST)
+        return array.node;
+
+    gvec_node *first = pick(lowering, gvec_part_value(array, 0), mapping).node;
+
+    if (!gvec_is_complex(array))
+        return first;
+    return gvec_pair(lowering->graph, first,
+                     pick(lowering, gvec_part_value(array, 1), mapping).node);
+}
+
+gvec_value gvec_lower_by_key(gvec_lowering *lowering, const gvec_term *term, gvec_value *operands,
+                             const gvec_input *keyed)
+{
+    gvec_graph *graph = lowering->graph;
+    selection chosen = {
+        .term = term, .operands = operands, .of_indices = GVEC_SCALAR, .keyed = keyed};
+    gvec_mapping *mapping = &chosen.mapping;
+    const gvec_value values = operands[0] = gvec_keyed_array(lowering, keyed, GVEC_KEYED_VALUES);
+    const gvec_value mask = gvec_keyed_array(lowering, keyed, GVEC_KEYED_MASK);
+
+    if (!gvec_subscript_count(term) || gvec_subscript_at(term, 0) != GVEC_INDEX)
+        gvec_mistake(lowering->compilation, GPUVEC_ERROR_FORMULA, GVEC_ONLY_BY_KEY, keyed->name,
+                     keyed->name);
+    survey(lowering, &chosen);
+    take_subscripts(lowering, &chosen);
+
+    gvec_node *slot = mapping->axis[gvec_first_axis(values.shape)].index;
+    gvec_value result = gvec_strong(gvec_is_valid(graph, slot), keyed->type, mapping->shape);
+
+    result.seams = result.shape.rank == 1 ? chosen.seams : NULL;
+    if (!values.node)
+        return result;
+
+    gvec_node *background =
+        pick_parts(lowering, gvec_keyed_array(lowering, keyed, GVEC_KEYED_BACKGROUND), mapping);
+
+    mapping->valid = mapping->valid ? gvec_binary(graph, GVEC_OP_OR, mapping->valid, slot) : slot;
+    result.node = gvec_select(graph, mask.node ? pick_parts(lowering, mask, mapping) : result.node,
+                              pick_parts(lowering, values, mapping), background);
+    return result;
 }
 
 gvec_value gvec_lower_bit(gvec_lowering *lowering, const gvec_term *term, gvec_value words,

@@ -3,6 +3,7 @@
 #ifndef GVEC_LOWER_INPUTS_H
 #define GVEC_LOWER_INPUTS_H
 
+#include "gpuvec/program/program.h"
 #include "gpuvec/runtime/types.h"
 #include "gpuvec/runtime/vector.h"
 #include "gpuvec/syntax/formula.h"
@@ -20,9 +21,19 @@ struct gvec_lazy {
 typedef enum gvec_input_form {
     GVEC_INPUT_VECTOR,
     GVEC_INPUT_LAZY,
+    GVEC_INPUT_KEYED,
     GVEC_INPUT_NUMBER,
     GVEC_INPUT_RESULT
 } gvec_input_form;
+
+/* The links of a vector that is read by key: first a number for each word of a FIND's record. A
+ * link to the vector itself stands for an array that it does not have. */
+enum {
+    GVEC_KEYED_VALUES = GVEC_MAP_KEY_WORDS,
+    GVEC_KEYED_MASK,
+    GVEC_KEYED_BACKGROUND, /* a row, or a number in the form of a loaded element */
+    GVEC_KEYED_LINKS
+};
 
 typedef struct gvec_input {
     gvec_input_form form;
@@ -32,7 +43,7 @@ typedef struct gvec_input {
     const char *name;
     gpuvec_vector *vector;
     void *result;
-    uint32_t first_link; /* of a lazy vector's arguments */
+    uint32_t first_link; /* of a lazy vector's arguments, or a keyed one's parts */
     /* Vectors that overlap, directly or through others, are placed from the lowest of them. */
     uint32_t lowest;
     size_t offset;

@@ -99,6 +99,11 @@ static void take_argument(gvec_lowering *lowering, gvec_target *found)
             lowering->compilation, GPUVEC_ERROR_FORMULA,
             "'%s' is a number, and cannot be assigned; pass its address to receive a result",
             found->name);
+    if (input->form == GVEC_INPUT_KEYED)
+        gvec_mistake(lowering->compilation, GPUVEC_ERROR_ARGUMENT,
+                     "'%s' is a map's column by key, and cannot be written; store to the vector of "
+                     "gpusparse_column",
+                     found->name);
     if (input->vector && (input->vector->lazy || input->vector->read_only))
         gvec_mistake(lowering->compilation, GPUVEC_ERROR_ARGUMENT,
                      "'%s' is %s, and cannot be written", found->name,

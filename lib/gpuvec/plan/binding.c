@@ -124,6 +124,96 @@ static gpuvec_status bind_captured(gpuvec_context *ctx, gvec_binding *binding,
     return status;
 }
 
+/* Makes the link lead to a new input. */
+static gpuvec_status add_input(gpuvec_context *ctx, gvec_binding *binding, size_t link,
+                               gvec_input input)
+{
+    const gpuvec_status status =
+        gvec_host_reserve(ctx, &binding->inputs.items, &binding->input_capacity,
+                          binding->inputs.count + 1, sizeof input);
+
+    if (status != GPUVEC_OK)
+        return status;
+    input.lowest = binding->inputs.links[link] = (uint32_t)binding->inputs.count;
+    binding->inputs.items[binding->inputs.count++] = input;
+    return GPUVEC_OK;
+}
+
+static gvec_input word_input(gvec_word word)
+{
+    return (gvec_input){.form = GVEC_INPUT_NUMBER, .number_type = GPUVEC_U64, .number = {word}};
+}
+
+static gvec_input array_input(const gvec_input *keyed, gpuvec_vector *array, gpuvec_type type,
+                              const void *data, size_t rows)
+{
+    *array = gvec_vector_on(keyed->vector->ctx, type, (void *)data,
+                            rows * keyed->vector->keyed->source.width);
+    return (gvec_input){.type = type, .name = keyed->name, .vector = array};
+}
+
+/* Columns of one map link to the same numbers, and so share their searches. */
+static gpuvec_status bind_map_keys(gpuvec_context *ctx, gvec_binding *binding,
+                                   const gvec_input *keyed)
+{
+    const gpuvec_keyed_column *column = &keyed->vector->keyed->column;
+    const gvec_word words[GVEC_MAP_KEY_WORDS] = {
+        [GVEC_AT_MAP_KEYS] = (uintptr_t)column->keys.keys,
+        [GVEC_AT_MAP_REMOVED] = (uintptr_t)column->keys.removed,
+        [GVEC_AT_MAP_INDEX] = (uintptr_t)column->keys.index,
+        [GVEC_AT_MAP_HEAD] = column->keys.head,
+        [GVEC_AT_MAP_TAIL] = column->keys.tail};
+    gpuvec_status status = GPUVEC_OK;
+
+    for (size_t i = 0; i < keyed->lowest; i++) {
+        const gvec_input *earlier = &binding->inputs.items[i];
+
+        if (earlier->form == GVEC_INPUT_KEYED &&
+            earlier->vector->keyed->column.map == column->map) {
+            memcpy(binding->inputs.links + keyed->first_link,
+                   binding->inputs.links + earlier->first_link,
+                   GVEC_MAP_KEY_WORDS * sizeof *binding->inputs.links);
+            return GPUVEC_OK;
+        }
+    }
+    for (size_t i = 0; status == GPUVEC_OK && i < GVEC_MAP_KEY_WORDS; i++)
+        status = add_input(ctx, binding, keyed->first_link + i, word_input(words[i]));
+    return status;
+}
+
+/* The input is a copy, since adding others moves them all. */
+static __attribute__((noinline)) gpuvec_status bind_keyed(gpuvec_context *ctx,
+                                                          gvec_binding *binding, uint32_t number)
+{
+    const gvec_input input = binding->inputs.items[number];
+    gvec_keyed *keyed = input.vector->keyed;
+    const gpuvec_keyed_column *column = &keyed->column;
+    gpuvec_status status = keyed->source.describe(keyed->source.user, input.name, &keyed->column);
+
+    if (status == GPUVEC_OK)
+        status = add_links(ctx, binding, GVEC_KEYED_LINKS);
+    for (size_t i = 0; status == GPUVEC_OK && i < GVEC_KEYED_LINKS; i++)
+        binding->inputs.links[input.first_link + i] = number;
+    if (status == GPUVEC_OK)
+        status = bind_map_keys(ctx, binding, &input);
+    if (status != GPUVEC_OK || !keyed->source.width)
+        return status;
+    status =
+        add_input(ctx, binding, input.first_link + GVEC_KEYED_VALUES,
+                  array_input(&input, &keyed->values, input.type, column->values, column->slots));
+    if (status == GPUVEC_OK && column->mask)
+        status =
+            add_input(ctx, binding, input.first_link + GVEC_KEYED_MASK,
+                      array_input(&input, &keyed->mask, GPUVEC_BOOL, column->mask, column->slots));
+    if (status != GPUVEC_OK)
+        return status;
+    return add_input(
+        ctx, binding, input.first_link + GVEC_KEYED_BACKGROUND,
+        column->background_row
+            ? array_input(&input, &keyed->background_row, input.type, column->background_row, 1)
+            : word_input(gvec_widen(gvec_part_type(input.type), column->background)));
+}
+
 static gpuvec_status bind_argument(gpuvec_context *ctx, gvec_binding *binding, size_t link,
                                    const gpuvec_arg *arg, const gvec_name *name, uint32_t depth)
 {
@@ -132,7 +222,8 @@ static gpuvec_status bind_argument(gpuvec_context *ctx, gvec_binding *binding, s
         arg->kind == GPUVEC_ARG_VECTOR ? (gpuvec_vector *)arg->value.vector : NULL;
     gpuvec_status status = GPUVEC_OK;
 
-    if (arg->kind == GPUVEC_ARG_VECTOR && !(vector && vector->lazy && vector->ctx == ctx))
+    if (arg->kind == GPUVEC_ARG_VECTOR &&
+        !(vector && (vector->lazy || vector->keyed) && vector->ctx == ctx))
         status = gpuvec_private_check(ctx, vector, name->text, GPUVEC_ACCESS_READ);
     if (status != GPUVEC_OK)
         return status;
@@ -140,26 +231,24 @@ static gpuvec_status bind_argument(gpuvec_context *ctx, gvec_binding *binding, s
         binding->inputs.links[link] = vector->input;
         return GPUVEC_OK;
     }
-    status = gvec_host_reserve(ctx, &binding->inputs.items, &binding->input_capacity,
-                               binding->inputs.count + 1, sizeof(gvec_input));
+    status = add_input(ctx, binding, link, (gvec_input){.name = name->text, .vector = vector});
     if (status != GPUVEC_OK)
         return status;
 
-    const uint32_t number = (uint32_t)binding->inputs.count++;
+    const uint32_t number = binding->inputs.links[link];
     gvec_input *input = &binding->inputs.items[number];
 
-    binding->inputs.links[link] = number;
-    *input = (gvec_input){.name = name->text, .vector = vector, .lowest = number};
     if (!vector)
         return bind_number(ctx, input, arg, name);
     vector->binding = binding->serial;
     vector->input = number;
     input->type = vector->type;
-    if (!vector->lazy)
+    if (!vector->lazy && !vector->keyed)
         return GPUVEC_OK;
-    input->form = GVEC_INPUT_LAZY;
+    input->form = vector->lazy ? GVEC_INPUT_LAZY : GVEC_INPUT_KEYED;
     input->first_link = (uint32_t)binding->inputs.link_count;
-    return bind_captured(ctx, binding, vector->lazy, name->text, depth);
+    return vector->lazy ? bind_captured(ctx, binding, vector->lazy, name->text, depth)
+                        : bind_keyed(ctx, binding, number);
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -226,6 +315,10 @@ static void sign(gvec_binding *binding, uint64_t variant)
                   (uint64_t)input->lowest << 32;
         if (input->form == GVEC_INPUT_LAZY)
             *word++ = vector->lazy->formula->serial;
+        if (input->form == GVEC_INPUT_KEYED) {
+            *word++ = vector->keyed->source.width;
+            *word++ = vector->keyed->column.keys.key_type;
+        }
         if (input->form != GVEC_INPUT_VECTOR)
             continue;
         word[-1] |= (uintptr_t)vector->data % 16 << 12 | (uint64_t)vector->read_only << 16 |

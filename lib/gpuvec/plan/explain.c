@@ -74,6 +74,17 @@ static void say_warnings(gvec_report *out)
     }
 }
 
+static void say_lookups(gvec_report *out, const gvec_pass *pass)
+{
+    uint32_t lookups = 0;
+
+    for (uint32_t at = pass->data_words; at < pass->word_count; at++)
+        lookups += gvec_decode_instruction(pass->words[at]).opcode == GVEC_FIND;
+    if (lookups)
+        gvec_say(out, "  makes: %" PRIu32 " lookup%s in a map for each element\n", lookups,
+                 lookups == 1 ? "" : "s");
+}
+
 static void say_pass(gvec_report *out, const gvec_lowering *lowering, const gvec_launch *launch,
                      size_t number)
 {
@@ -85,6 +96,7 @@ static void say_pass(gvec_report *out, const gvec_lowering *lowering, const gvec
     say_uses(out, lowering, launch, false);
     say_uses(out, lowering, launch, true);
     gvec_say(out, "  moves: %" PRId64 " bytes\n", gvec_bytes_moved(launch));
+    say_lookups(out, &launch->pass);
     if (number > 1)
         say_barrier(out, launch, number - 1);
     gvec_kernel_describe(lowering->compilation->escape.ctx, &launch->pass, executor,

@@ -10,6 +10,7 @@
  *   SCATTER     index a, value b  as GATHER. target is the opcode that updates, or GVEC_STORE.
  *                                 It may go on with a table, which table.h describes.
  *   SEARCH      a                 address, stride, length. b is the kind that it compares in.
+ *   FIND        key a             a map's keys, which find.h describes. b is the kind of a.
  *   BOUND       a, guard b        length, site. Gives a, or -1 if it is unguarded or out of range,
  *                                 which is a fault. c is written as an operand that is a word.
  *                                 If its type is bool, a is 0 or a bad offset's position, inverted.
@@ -131,6 +132,15 @@ enum {
     GVEC_AT_SITE = 1,
     GVEC_AT_LINE_STRIDE = 1,
     GVEC_AT_BLOCK_STRIDE = 2
+};
+
+enum {
+    GVEC_AT_MAP_KEYS,
+    GVEC_AT_MAP_REMOVED,
+    GVEC_AT_MAP_INDEX,
+    GVEC_AT_MAP_HEAD,
+    GVEC_AT_MAP_TAIL,
+    GVEC_MAP_KEY_WORDS
 };
 
 /* A run of instructions, with what a compiled kernel takes as constant. */

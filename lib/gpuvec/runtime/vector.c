@@ -30,9 +30,20 @@ void gpuvec_vector_free(gpuvec_vector *vector)
 
     if (vector->lazy)
         ctx->upcalls->free_lazy(ctx, vector->lazy);
+    if (vector->keyed) {
+        vector->keyed->source.release(vector->keyed->source.user);
+        gvec_host_free(ctx, vector->keyed, sizeof *vector->keyed);
+    }
     gpuvec_private_buffer_release(vector->buffer);
     gvec_host_free(ctx, vector, sizeof *vector);
     gpuvec_private_release(ctx);
+}
+
+gpuvec_status gvec_refuse_keyed(const gpuvec_vector *vector, const char *name)
+{
+    return vector->keyed ? gpuvec_private_fail(vector->ctx, GPUVEC_ERROR_ARGUMENT, GVEC_ONLY_BY_KEY,
+                                               name, name)
+                         : GPUVEC_OK;
 }
 
 gpuvec_status gpuvec_private_check(gpuvec_context *ctx, const gpuvec_vector *vector,
@@ -43,6 +54,8 @@ gpuvec_status gpuvec_private_check(gpuvec_context *ctx, const gpuvec_vector *vec
     if (vector->ctx != ctx)
         return gpuvec_private_fail(ctx, GPUVEC_ERROR_ARGUMENT, "%s belongs to another context",
                                    name);
+    if (vector->keyed)
+        return gvec_refuse_keyed(vector, name);
     if (vector->buffer && vector->generation != vector->buffer->generation)
         return gpuvec_private_fail(ctx, GPUVEC_ERROR_OUTDATED,
                                    "%s is an outdated view: its source was resized or flushed",
@@ -177,6 +190,23 @@ gpuvec_status gpuvec_private_buffer_view(gpuvec_buffer *buffer, gpuvec_type type
     vector->buffer = buffer;
     vector->generation = buffer->generation;
     gvec_buffer_retain(buffer);
+    return GPUVEC_OK;
+}
+
+gpuvec_status gpuvec_private_keyed_vector(gpuvec_context *ctx, gpuvec_type type,
+                                          const gpuvec_keyed_source *source, gpuvec_vector **vector)
+{
+    gpuvec_vector *made = gvec_vector_handle(ctx, type, 0);
+
+    if (made)
+        made->keyed = gvec_host_new(ctx, sizeof *made->keyed);
+    if (!made || !made->keyed) {
+        gpuvec_vector_free(made);
+        return GPUVEC_ERROR_MEMORY;
+    }
+    made->keyed->source = *source;
+    made->read_only = true;
+    *vector = made;
     return GPUVEC_OK;
 }
 

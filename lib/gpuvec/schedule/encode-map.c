@@ -72,6 +72,8 @@ static survey survey_accesses(const gvec_encoder *out, gvec_actions actions)
         const gvec_key *key = access_of(actions.items[i]);
         const gvec_effect *effect = actions.items[i]->effect;
 
+        found.unaligned |=
+            actions.items[i]->node && actions.items[i]->node->is.form == GVEC_NODE_FIND;
         if (!key || key->form != GVEC_NODE_LOAD ||
             (effect && gvec_stays_on_chip(out->scheduler, effect, out->space)))
             continue;

@@ -119,6 +119,13 @@ static void add_record(gvec_encoder *out, const gvec_action *action, gvec_instru
                              gvec_storage_size(key->type));
         return;
     }
+    if (key->form == GVEC_NODE_FIND) {
+        in->b = key->operands[0]->is.kind;
+        in->c = out->data_count;
+        for (size_t i = 0; i < GVEC_MAP_KEY_WORDS; i++)
+            add_blank(out, (gvec_blank){.word = add_word(out, 0), .value = key->find[i]});
+        return;
+    }
     in->c = add_word(out, (gvec_word)key->access.offset);
     if (key->region)
         gvec_set_address(
@@ -257,6 +264,8 @@ static uint32_t opcode_of(const gvec_action *action)
         return GVEC_FINISH;
     case GVEC_NODE_SEARCH:
         return GVEC_SEARCH;
+    case GVEC_NODE_FIND:
+        return GVEC_FIND;
     default:
         return action->node->is.opcode;
     }

@@ -8,7 +8,7 @@ static bool needs_tiles(const gvec_pass *pass)
         const uint32_t opcode = gvec_decode_instruction(pass->words[at]).opcode;
 
         if (opcode == GVEC_GATHER || opcode == GVEC_SCATTER || opcode == GVEC_BOUND ||
-            opcode == GVEC_FINISH || opcode == GVEC_SEARCH)
+            opcode == GVEC_FINISH || opcode == GVEC_SEARCH || opcode == GVEC_FIND)
             return true;
     }
     return pass->words[GVEC_MAP_EPILOGUE] != 0;

@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: MIT */
+/* A map's keys in memory, and the search of them. Include gpusparse-view.h, which has the rest. */
+#ifndef GPUSPARSE_SEARCH_H
+#define GPUSPARSE_SEARCH_H
+
+#include <gpuvec.h>
+
+#ifdef __CUDACC__
+#define GPUSPARSE_INLINE static __host__ __device__ __forceinline__
+#else
+#define GPUSPARSE_INLINE static inline
+#endif
+
+/*
+ * Entries lie in head + tail slots. The head's keys ascend, so do the tail's, and a key is in only
+ * one. A slot is the entry's position if tail is 0 and removed is NULL, which holds from a call of
+ * gpusparse_keys until the next flush.
+ */
+typedef struct gpusparse_view {
+    const void *keys;
+    const uint32_t *removed; /* NULL, or a bit for each slot, set if it holds no entry */
+    const uint64_t *index;   /* NULL, or a table for gpusparse_view_find */
+    uint64_t head;
+    uint64_t tail;
+    uint32_t key_type; /* a gpuvec_type */
+    uint32_t reserved;
+} gpusparse_view;
+
+/* ---- The search. Names that end in an underscore are not for the caller ---- */
+
+/*
+ * The index cuts the head's range of keys into equal buckets, and lists each one's first slot and
+ * then the last one's end. Version 1 reads no further.
+ *
+ * Each further level has a word for each whole span of slots. A crowded bucket, as uneven keys
+ * give, has a table of the same form in the next level's words for the spans that it covers. The
+ * keys below such a table's range, and those above it, count as two more buckets.
+ */
+enum {
+    GPUSPARSE_INDEX_LOWEST_,
+    GPUSPARSE_INDEX_SHIFT_,
+    GPUSPARSE_INDEX_BUCKETS_,
+    GPUSPARSE_INDEX_STARTS_,
+    GPUSPARSE_INDEX_INNER_LEVELS_ = 3,
+    GPUSPARSE_INDEX_SPAN_ = 256,
+    GPUSPARSE_INDEX_CROWD_ = 16 * GPUSPARSE_INDEX_SPAN_
+};
+
+GPUSPARSE_INLINE bool gpusparse_is_wide_(uint32_t key_type)
+{
+    return key_type == GPUVEC_I64 || key_type == GPUVEC_U64;
+}
+
+/* A key's code is an unsigned number with the same order: the key with any sign bit flipped. */
+GPUSPARSE_INLINE uint64_t gpusparse_sign_bit_(uint32_t key_type)
+{
+    return key_type == GPUVEC_I64 ? UINT64_C(1) << 63 : key_type == GPUVEC_I32 ? 1U << 31 : 0;
+}
+
+GPUSPARSE_INLINE uint64_t gpusparse_code_at_(const void *keys, uint32_t key_type, uint64_t slot)
+{
+    return (gpusparse_is_wide_(key_type) ? ((const uint64_t *)keys)[slot]
+                                         : ((const uint32_t *)keys)[slot]) ^
+           gpusparse_sign_bit_(key_type);
+}
+
+/* The first slot from first up to last whose code is not below code, or last. */
+GPUSPARSE_INLINE uint64_t gpusparse_bisect_(const void *keys, uint32_t key_type, uint64_t first,
+                                            uint64_t last, uint64_t code)
+{
+    while (first < last) {
+        const uint64_t middle = first + (last - first) / 2;
+        const bool below = gpusparse_code_at_(keys, key_type, middle) < code;
+
+        first = below ? middle + 1 : first;
+        last = below ? last : middle;
+    }
+    return first;
+}
+
+/* The slots, from first to last inclusive, among which a search of the head will end. */
+typedef struct gpusparse_range_ {
+    uint64_t first, last;
+} gpusparse_range_;
+
+/* Tries a slot, and then ever further ones, for as long as they lie on the same side of the code.
+ */
+GPUSPARSE_INLINE gpusparse_range_ gpusparse_probe_(const gpusparse_view *view,
+                                                   gpusparse_range_ range, uint64_t probe,
+                                                   uint64_t code)
+{
+    for (uint32_t step = 1; step <= 64 && probe >= range.first && probe < range.last; step *= 4) {
+        const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, probe);
+
+        range.first = found <= code ? probe + (found < code) : range.first;
+        range.last = found < code ? range.last : probe;
+        probe = found < code ? probe + step : probe - step;
+    }
+    return range;
+}
+
+/* Narrows the range to a table's bucket. Returns a guess, as if the bucket's keys were evenly
+ * spread, or the range's end for a code outside the table. */
+GPUSPARSE_INLINE uint64_t gpusparse_consult_(const uint64_t *table, gpusparse_range_ *range,
+                                             uint64_t code)
+{
+    const uint64_t *starts = table + GPUSPARSE_INDEX_STARTS_;
+    const uint64_t offset = code - table[GPUSPARSE_INDEX_LOWEST_];
+    const uint32_t shift = (uint32_t)table[GPUSPARSE_INDEX_SHIFT_];
+    const uint64_t bucket = offset >> shift, buckets = table[GPUSPARSE_INDEX_BUCKETS_];
+    const uint64_t fraction = offset << (63 - shift) << 1 >> 48;
+
+    if (code < table[GPUSPARSE_INDEX_LOWEST_])
+        return range->last = starts[0];
+    if (bucket >= buckets) {
+        range->first = starts[buckets];
+        return range->last;
+    }
+    range->first = starts[bucket];
+    range->last = starts[bucket + 1];
+    return range->first + ((range->last - range->first) * fraction >> 16);
+}
+
+/* Where in the index a crowded bucket that starts at that slot has its table. */
+GPUSPARSE_INLINE uint64_t gpusparse_inner_table_(uint64_t outer_buckets, uint64_t head,
+                                                 uint32_t level, uint64_t first)
+{
+    return GPUSPARSE_INDEX_STARTS_ + outer_buckets + 1 + level * (head / GPUSPARSE_INDEX_SPAN_) +
+           (first + GPUSPARSE_INDEX_SPAN_ - 1) / GPUSPARSE_INDEX_SPAN_;
+}
+
+/* gpusparse_consult_, down to a bucket that is not crowded, or to the last level. */
+GPUSPARSE_INLINE uint64_t gpusparse_descend_(const gpusparse_view *view, gpusparse_range_ *range,
+                                             uint64_t code)
+{
+    const uint64_t *table = view->index;
+
+    for (uint32_t level = 0;; level++) {
+        const uint64_t guess = gpusparse_consult_(table, range, code);
+
+        if (range->last - range->first < GPUSPARSE_INDEX_CROWD_ ||
+            level >= GPUSPARSE_INDEX_INNER_LEVELS_)
+            return guess;
+        table = view->index + gpusparse_inner_table_(view->index[GPUSPARSE_INDEX_BUCKETS_],
+                                                     view->head, level, range->first);
+    }
+}
+
+/* gpusparse_bisect_ over the head. */
+GPUSPARSE_INLINE uint64_t gpusparse_search_head_(const gpusparse_view *view, uint64_t code)
+{
+    gpusparse_range_ range = {0, view->head};
+
+    if (view->index) {
+        const uint64_t guess = gpusparse_descend_(view, &range, code);
+
+        range = gpusparse_probe_(view, range, guess, code);
+    }
+    return gpusparse_bisect_(view->keys, view->key_type, range.first, range.last, code);
+}
+
+/* The same, starting from a slot that is thought to be near. */
+GPUSPARSE_INLINE uint64_t gpusparse_search_head_from_(const gpusparse_view *view, uint64_t code,
+                                                      uint64_t start)
+{
+    const gpusparse_range_ head = {0, view->head};
+    const gpusparse_range_ range = gpusparse_probe_(view, head, start, code);
+
+    return range.last - range.first <= 64
+               ? gpusparse_bisect_(view->keys, view->key_type, range.first, range.last, code)
+               : gpusparse_search_head_(view, code);
+}
+
+/* The slot that has that code, even if its entry was removed, or -1. The search of the head has
+ * ended at slot. */
+GPUSPARSE_INLINE int64_t gpusparse_finish_search_(const gpusparse_view *view, uint64_t slot,
+                                                  uint64_t code)
+{
+    const uint64_t end = view->head + view->tail;
+
+    if (slot < view->head && gpusparse_code_at_(view->keys, view->key_type, slot) == code)
+        return (int64_t)slot;
+    slot = gpusparse_bisect_(view->keys, view->key_type, view->head, end, code);
+    if (slot < end && gpusparse_code_at_(view->keys, view->key_type, slot) == code)
+        return (int64_t)slot;
+    return -1;
+}
+
+GPUSPARSE_INLINE int64_t gpusparse_search_(const gpusparse_view *view, uint64_t code)
+{
+    return gpusparse_finish_search_(view, gpusparse_search_head_(view, code), code);
+}
+
+GPUSPARSE_INLINE uint64_t gpusparse_code_of_(const gpusparse_view *view, uint64_t key)
+{
+    return (gpusparse_is_wide_(view->key_type) ? key : (uint32_t)key) ^
+           gpusparse_sign_bit_(view->key_type);
+}
+
+/* Whether a slot below head + tail holds an entry. */
+GPUSPARSE_INLINE bool gpusparse_view_holds(const gpusparse_view *view, uint64_t slot)
+{
+    return !view->removed || !(view->removed[slot / 32] >> slot % 32 & 1);
+}
+
+/* gpusparse_finish_search_, for an entry that was not removed. */
+GPUSPARSE_INLINE int64_t gpusparse_entry_of_(const gpusparse_view *view, uint64_t slot,
+                                             uint64_t code)
+{
+    const int64_t found = gpusparse_finish_search_(view, slot, code);
+
+    return found >= 0 && gpusparse_view_holds(view, (uint64_t)found) ? found : -1;
+}
+
+/* The slot of a key of the map's type, converted to uint64_t, or -1. */
+GPUSPARSE_INLINE int64_t gpusparse_view_find(const gpusparse_view *view, uint64_t key)
+{
+    const uint64_t code = gpusparse_code_of_(view, key);
+
+    return gpusparse_entry_of_(view, gpusparse_search_head_(view, code), code);
+}
+
+/* The same, and quicker if the key lies within some twenty slots of start. Any start will do. */
+GPUSPARSE_INLINE int64_t gpusparse_view_find_from(const gpusparse_view *view, uint64_t key,
+                                                  int64_t start)
+{
+    const uint64_t code = gpusparse_code_of_(view, key);
+
+    return gpusparse_entry_of_(view, gpusparse_search_head_from_(view, code, (uint64_t)start),
+                               code);
+}
+
+#endif
