@@ -152,7 +152,7 @@ pkgconfig_DATA = lib/gpuvec/gpuvec.pc lib/gpusparse/gpusparse.pc
 
 # ---- Installing the manual, guides and examples' source ----
 
-dist_doc_DATA = $(subst $(srcdir)/doc/,doc/,$(wildcard $(addprefix $(srcdir)/doc/*.,md svg tsv)))
+dist_doc_DATA = $(subst $(srcdir)/doc/,doc/,$(wildcard $(addprefix $(srcdir)/doc/*.,md png svg tsv)))
 
 install-data-hook:
 	$(srcdir)/scripts/man-aliases install '$(DESTDIR)$(mandir)' $(addprefix $(srcdir)/,$(man_pages))

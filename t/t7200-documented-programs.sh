@@ -12,10 +12,10 @@ read -ra nvcc <<<"${GPUVEC_TEST_NVCC-}"
 flags=(-I"$GPUVEC_TEST_SOURCE/include" -L"$GPUVEC_TEST_BUILD/.libs" -lgpusparse -lgpuvec -lm)
 export LD_LIBRARY_PATH=$GPUVEC_TEST_BUILD/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
-# extract DOCUMENT PREFIX: section 3 pages and the README must hold a program.
+# extract DOCUMENT PREFIX: section 3 pages, the tutorial and the README must hold a program.
 extract() {
     awk -v prefix="$2" -f "$GPUVEC_TEST_SOURCE/t/extract-examples.awk" "$1" || return
-    [[ $1 == *.7 ]] || compgen -G "$2-*.c*"
+    [[ $1 == *.7 && $1 != *tutorial.7 ]] || compgen -G "$2-*.c*"
 }
 
 runs() {

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import selections
 from kept_run import Result, Run, strongest
 from selections import every_program, fair_times, gpu_times, is_of
-from workloads import HEADLINES, describe, peer_name
+from workloads import HEADLINES, YARDSTICKS, describe, peer_name
 
 ABSENT = "The kept run has no such figures."
 # Ratios closer to 1 than this differ as much from one run to the next.
@@ -74,8 +74,7 @@ def headlines(run: Run) -> str:
 
 
 def slower(run: Run) -> str:
-    """A copy is a bound, and no tool that a user could choose."""
-    lines = [x for x in fair_times(run) if x.ratio < CLEARLY_SLOWER and x.peer != "the limit"]
+    lines = [x for x in fair_times(run) if x.ratio < CLEARLY_SLOWER and x.peer not in YARDSTICKS]
     lines.sort(key=lambda line: line.ratio)
     rows = ((line.name, peer_name(line), ratio(line.ratio)) for line in lines)
     return table(("name", "the faster peer", ">ratio"), rows)

@@ -80,11 +80,13 @@ WORK = {
     "replay-fair": "that replay, against a peer that does not sort",
     "lookup": "`gpusparse_get` of 2^24 random keys in 2^26; the peer bisects and gathers",
     "neighbours": "six lookups for each of 2^24 cells of a shell, in one formula",
-    "lookup-skewed": "2^24 lookups in 2^26 unevenly spread keys",
+    "lookup-skewed-outlier": "2^24 lookups in 2^26 keys, one of which is far from the rest",
+    "lookup-skewed-clusters": "2^24 lookups in 2^26 keys that lie in clusters",
     "groups-few": "2^26 items on 2^8 random u64 keys",
     "groups-some": "2^26 items on 2^16 such keys",
-    "groups-many": "2^26 items on 2^24 or more such keys",
-    "expression": "a flush whose reducer is an expression",
+    "groups-many-repeated": "2^26 items on 2^24 such keys",
+    "groups-many-distinct": "2^26 items, each with a key of its own",
+    "expression": "2^26 items on 2^24 keys, with an expression as the reducer",
     "cell-list": "count, start, stop and order of 2^24 items",
     "pool": "2^24 items that a kernel writes to a pool",
     "tiny-new": "64 new keys into 2^20, waited for",
@@ -112,6 +114,9 @@ PEERS = {
     "the limit": "a copy",
     "cuRAND kernel by blocks": "cuRAND kernel, four normals at a time",
 }
+
+# Peers that are no tool that a user could choose instead.
+YARDSTICKS = ("the limit", "our time on even keys")
 
 # The README's rows, whole jobs first: the work, the peer, and the workloads whose range is shown.
 HEADLINES = (
