@@ -13,8 +13,8 @@
 #include <string.h>
 
 /* A flush sorts in one of these ways, and changes the store in one of those. */
-static const gsp_path sorts[] = {GSP_PATH_SMALL_SORT, GSP_PATH_NO_SORT, GSP_PATH_NARROW_SORT,
-                                 GSP_PATH_WIDE_SORT};
+static const gsp_path sorts[] = {GSP_PATH_SMALL_SORT, GSP_PATH_NO_SORT,   GSP_PATH_NARROW_SORT,
+                                 GSP_PATH_WIDE_SORT,  GSP_PATH_RANK_SORT, GSP_PATH_TOP_SORT};
 static const gsp_path changes[] = {GSP_PATH_FIRST_FILL, GSP_PATH_IN_PLACE, GSP_PATH_TAIL_START,
                                    GSP_PATH_TAIL_MERGE, GSP_PATH_HEAD_MERGE};
 
@@ -82,10 +82,23 @@ static void expect_pair(uint64_t count, const char *relation, gsp_path a, gsp_pa
         tap_fail(__FILE__, __LINE__, "path %d never came %s path %d", a, relation, b);
 }
 
-static void check_census(const census *seen)
+static void check_tiny_flushes(const census *seen)
 {
+    for (const gsp_path *a = sorts; a != sorts + COUNT_OF(sorts); a++) {
+        expect_pair(seen->switched[*a][GSP_PATH_TINY], "before", *a, GSP_PATH_TINY);
+        expect_pair(seen->switched[GSP_PATH_TINY][*a], "before", GSP_PATH_TINY, *a);
+    }
+    for (const gsp_path *a = changes; a != changes + COUNT_OF(changes); a++)
+        if (*a != GSP_PATH_FIRST_FILL && *a != GSP_PATH_HEAD_MERGE)
+            expect_pair(seen->together[GSP_PATH_TINY][*a], "with", GSP_PATH_TINY, *a);
+}
+
+static void check_census(const census *seen, bool on_gpu)
+{
+    if (on_gpu)
+        check_tiny_flushes(seen);
     for (size_t path = 0; path < GSP_PATHS; path++)
-        if (seen->taken[path] == 0)
+        if (seen->taken[path] == 0 && (on_gpu || path != GSP_PATH_TINY))
             tap_fail(__FILE__, __LINE__, "path %zu was never taken", path);
     for (const gsp_path *a = sorts; a != sorts + COUNT_OF(sorts); a++) {
         for (const gsp_path *b = sorts; b != sorts + COUNT_OF(sorts); b++)
@@ -115,7 +128,7 @@ static void random_walks(gpuvec_context *ctx)
     for (uint64_t seed = first; seed < first + walks && agreed; seed++)
         agreed = walk(ctx, other, seed, brief ? 40 : 300, seen);
     if (agreed && !brief)
-        check_census(seen);
+        check_census(seen, gpuvec_context_backend(ctx) != GPUVEC_BACKEND_CPU);
     free(seen);
     gpuvec_context_free(other);
 }

@@ -146,6 +146,7 @@ const gsp_backend *gsp_cuda_backend(void)
         .absorb = gsp::absorb,
         .merge_words = gsp::merge_words,
         .merge = gsp::merge,
+        .flush_tiny = gsp::flush_tiny,
     };
 
     return &backend;

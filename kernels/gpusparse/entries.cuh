@@ -30,4 +30,6 @@ gpuvec_status absorb(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *c
 size_t merge_words(uint64_t entries);
 gpuvec_status merge(gpuvec_context *ctx, const gsp_merge_job *job);
 
+gpuvec_status flush_tiny(gpuvec_context *ctx, const gsp_tiny_job *job, uint64_t *fresh);
+
 } // namespace gsp

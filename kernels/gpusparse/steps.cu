@@ -139,6 +139,34 @@ struct sorted_chunk_body {
     }
 };
 
+// A warp shares out its slots, and adds to the tally once.
+struct warp_tally_body {
+    __device__ static void at(const gsp_tally_step &step, uint64_t i)
+    {
+        const auto highest = [](uint64_t a, uint64_t b) { return gsp_max(a, b); };
+        gsp_tally seen = gsp_tally_slots(&step, (i - lane()) * GSP_TALLY_SLOTS + lane(), warp_size);
+
+        seen.items = warp_sum(static_cast<uint32_t>(seen.items));
+        seen.removals = warp_sum(static_cast<uint32_t>(seen.removals));
+        seen.extent = across_warp(seen.extent, highest);
+        seen.not_junk = across_warp(seen.not_junk, highest);
+        if (lane() == 0)
+            gsp_add_to_tally(step.tally, seen);
+    }
+};
+
+// Without the code for input, these take few registers.
+struct describe_body {
+    __device__ static void at(gsp_fold_step step, uint64_t i)
+    {
+        if (gsp_takes_input(step.reducer))
+            __builtin_unreachable();
+        step.width = 1;
+        step.stored_mask = nullptr;
+        gsp_fold_at(&step, i);
+    }
+};
+
 template <class Body, class Step>
 gpuvec_status run(gpuvec_context *ctx, const Step *step, uint64_t count)
 {
@@ -146,8 +174,16 @@ gpuvec_status run(gpuvec_context *ctx, const Step *step, uint64_t count)
 }
 
 template <>
+gpuvec_status run<tally_body>(gpuvec_context *ctx, const gsp_tally_step *step, uint64_t count)
+{
+    return launch_step<warp_tally_body>(ctx, step, gsp_divide_up(count, warp_size) * warp_size);
+}
+
+template <>
 gpuvec_status run<fold_body>(gpuvec_context *ctx, const gsp_fold_step *step, uint64_t count)
 {
+    if (!gsp_takes_input(step->reducer))
+        return launch_step<describe_body>(ctx, step, count);
     if (folds_in_quads(*step) && !gsp_is_plain_sum(step, GPUVEC_F32))
         return launch_step<quad_body<false, 1>>(ctx, step, count / 4);
     if (folds_in_quads(*step))

@@ -69,7 +69,7 @@ __device__ void report_counts(gsp_survey *all, const uint32_t (&counts)[sizeof(S
 
 // With Staged narrower than Key, this is the attempt at low words: a warp gives up when it meets
 // another high word. The second launch then does the whole job, or finds that there is no need.
-template <class Key, class Staged>
+template <class Key, class Staged, bool ranks>
 __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job job, Staged *staged)
 {
     __shared__ uint32_t counts[sizeof(Staged)][digits];
@@ -77,10 +77,12 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
     const auto *keys = static_cast<const Key *>(job.keys);
     const auto sign = static_cast<Key>(gpusparse_sign_bit_(job.key_type));
 
+    const auto code_of = [&](Key key) -> Key { return ranks ? job.ranks[key] : key ^ sign; };
+
     wait_for_earlier_kernels();
     if (!narrows && job.low_words && gsp_shares_high_word(job.survey))
         return;
-    const Key first = keys[0] ^ sign;
+    const Key first = code_of(keys[0]);
     Key lowest = first, highest = first, differing = 0;
     bool unsorted = false;
 
@@ -95,9 +97,9 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
 
 #pragma unroll
         for (unsigned row = 0; row < most_rows; row++)
-            codes[row] = (keys + start)[min(row * warp_size + lane(), last)] ^ sign;
+            codes[row] = code_of((keys + start)[min(row * warp_size + lane(), last)]);
         if (lane() == warp_size - 1 && start)
-            above = keys[start - 1] ^ sign;
+            above = code_of(keys[start - 1]);
 #pragma unroll
         for (unsigned row = 0; row < most_rows; row++) {
             const Key code = codes[row];
@@ -122,10 +124,10 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
     report_counts<Staged>(job.survey, counts);
 }
 
-template <class Key, class Staged>
+template <class Key, class Staged, bool ranks = false>
 cudaError_t launch_survey(const gsp_survey_job &job, void *staged, cudaStream_t stream)
 {
-    return launch_chained(survey_kernel<Key, Staged>,
+    return launch_chained(survey_kernel<Key, Staged, ranks>,
                           {blocks_for(job.count, most_tile, most_blocks), threads}, stream, job,
                           static_cast<Staged *>(staged));
 }
@@ -141,6 +143,8 @@ gpuvec_status survey(gpuvec_context *ctx, const gsp_survey_job *job)
             error = launch_survey<uint64_t, uint32_t>(*job, job->low_words, stream);
         if (error != cudaSuccess)
             return error;
+        if (job->ranks)
+            return launch_survey<uint32_t, uint32_t, true>(*job, job->codes, stream);
         return gpusparse_is_wide_(job->key_type)
                    ? launch_survey<uint64_t, uint64_t>(*job, job->codes, stream)
                    : launch_survey<uint32_t, uint32_t>(*job, job->codes, stream);

@@ -57,6 +57,7 @@ typedef enum gpuvec_scratch_area {
     GPUVEC_SCRATCH_ALGORITHM, /* transfers, select, scan and files */
     GPUVEC_SCRATCH_SPARSE_BATCH,
     GPUVEC_SCRATCH_SPARSE_WORK,
+    GPUVEC_SCRATCH_SPARSE_RANKS,
     GPUVEC_SCRATCH_AREAS
 } gpuvec_scratch_area;
 

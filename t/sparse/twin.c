@@ -72,6 +72,8 @@ void twin_lower_thresholds(twin *t)
     tuning->small_batch = 8;
     tuning->short_tail = 16;
     tuning->indexed_head = 4;
+    tuning->tiny_batch = 4;
+    tuning->sampled_batch = 48;
 }
 
 uint64_t twin_random(twin *t, uint64_t bound)

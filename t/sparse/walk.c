@@ -56,12 +56,36 @@ static uint64_t random_key(twin *t, bool stored)
     return twin_random(t, KEY_RANGE) - KEY_RANGE / 16;
 }
 
+/* Keys from the whole range: all different, a few that repeat, or a crowd that shares its top bits
+ * among others. */
+static size_t scattered_keys(twin *t, uint64_t keys[MOST_KEYS])
+{
+    const size_t count = MOST_KEYS / 4 + twin_random(t, MOST_KEYS - MOST_KEYS / 4);
+    const uint64_t shape = twin_random(t, 4), few = 2 + twin_random(t, 3);
+    const uint64_t crowd_in_ten = shape == 3 ? 2 + twin_random(t, 4) : 0;
+    const uint64_t crowded = tap_random(&t->seed);
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t choice = twin_random(t, few);
+
+        if (shape == 1 || (shape == 2 && (i < count / 2 || !one_in(t, 3))))
+            keys[i] = tap_random(&choice);
+        else if (twin_random(t, 10) < crowd_in_ten)
+            keys[i] = crowded ^ one_in(t, 40);
+        else
+            keys[i] = i && one_in(t, 20) ? keys[i - 1] ^ twin_random(t, 4) : tap_random(&t->seed);
+    }
+    return count;
+}
+
 static size_t random_keys(twin *t, uint64_t keys[MOST_KEYS], uint64_t stored_in_four)
 {
     const size_t most = one_in(t, 10) ? MOST_KEYS : one_in(t, 2) ? 24 : 5;
     const size_t count = 1 + twin_random(t, most);
     const uint64_t shape = twin_random(t, 8);
 
+    if (gpuvec_type_size(t->oracle.key_type) == 8 && one_in(t, 8))
+        return scattered_keys(t, keys);
     for (size_t i = 0; i < count; i++) {
         keys[i] = random_key(t, twin_random(t, 4) < stored_in_four);
         if (shape <= 1 && i > 0)

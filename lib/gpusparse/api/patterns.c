@@ -38,12 +38,30 @@ static gpuvec_status hand_out(const gpusparse_map *map, gpuvec_vector *out, gpuv
     return status == GPUVEC_OK && length ? gpuvec_private_unpack(out, type, array) : status;
 }
 
+static gpuvec_status write_part(const gpusparse_map *map, gpusparse_part part, gpuvec_vector *out,
+                                size_t length)
+{
+    const bool is_direct = gpuvec_private_packed(out) || !gpuvec_vector_length(out);
+    gsp_part_step step = {map->flusher.pattern.runs, part, NULL};
+    void *memory = NULL;
+    gpuvec_status status = is_direct ? GPUVEC_OK
+                                     : gpuvec_private_scratch(map->ctx, GPUVEC_SCRATCH_SPARSE_BATCH,
+                                                              length * sizeof *step.out, &memory);
+
+    if (status == GPUVEC_OK)
+        status = gpuvec_private_check_output(map->ctx, out, "out", length);
+    if (status != GPUVEC_OK || !length)
+        return status;
+    step.out = is_direct ? gpuvec_private_packed(out) : memory;
+    status = map->store.schema.backend->part(map->ctx, &step, length);
+    return status == GPUVEC_OK && !is_direct ? gpuvec_private_unpack(out, GPUVEC_I64, memory)
+                                             : status;
+}
+
 gpuvec_status gpusparse_pattern(const gpusparse_map *map, gpusparse_part part, gpuvec_vector *out)
 {
     gpuvec_status status = enter_with_pattern(map);
     const gsp_pattern *pattern;
-    gsp_arena arena = {0};
-    size_t length;
 
     if (status == GPUVEC_OK && (unsigned)part > GPUSPARSE_ENTRY_POSITIONS)
         return gpuvec_private_fail(map->ctx, GPUVEC_ERROR_ARGUMENT,
@@ -60,13 +78,8 @@ gpuvec_status gpusparse_pattern(const gpusparse_map *map, gpusparse_part part, g
                         pattern->runs.count);
     if (part == GPUSPARSE_ENTRY_POSITIONS)
         return hand_out(map, out, GPUVEC_I64, pattern->entry_positions, pattern->earlier_entries);
-    length = part == GPUSPARSE_RUN_STARTS ? pattern->runs.count + 1 : pattern->runs.items;
-    gsp_take(&arena, length * sizeof(int64_t));
-    status = gsp_open_scratch(map->ctx, GPUVEC_SCRATCH_SPARSE_BATCH, &arena);
-    if (status == GPUVEC_OK)
-        status = map->store.schema.backend->part(
-            map->ctx, &(gsp_part_step){pattern->runs, part, gsp_take(&arena, 0)}, length);
-    return status == GPUVEC_OK ? hand_out(map, out, GPUVEC_I64, arena.base, length) : status;
+    return write_part(map, part, out,
+                      part == GPUSPARSE_RUN_STARTS ? pattern->runs.count + 1 : pattern->runs.items);
 }
 
 gpuvec_status gpusparse_replay(gpusparse_map *map, gpuvec_vector *const *values, size_t count)

@@ -9,16 +9,22 @@ typedef struct survey_pass {
     gsp_survey parts[GSP_CPU_PARTS];
 } survey_pass;
 
+static inline uint64_t code_at(const gsp_survey_job *job, uint64_t i)
+{
+    const uint64_t code = gpusparse_code_at_(job->keys, job->key_type, i);
+
+    return job->ranks ? job->ranks[code] : code;
+}
+
 static void survey_range(void *user, gsp_range range)
 {
     survey_pass *pass = user;
     const gsp_survey_job job = pass->job;
-    gsp_survey seen = {.first = gpusparse_code_at_(job.keys, job.key_type, 0)};
-    uint64_t previous =
-        range.first ? gpusparse_code_at_(job.keys, job.key_type, range.first - 1) : 0;
+    gsp_survey seen = {.first = code_at(&job, 0)};
+    uint64_t previous = range.first ? code_at(&job, range.first - 1) : 0;
 
     for (uint64_t i = range.first; i < range.stop; i++) {
-        const uint64_t code = gpusparse_code_at_(job.keys, job.key_type, i);
+        const uint64_t code = code_at(&job, i);
 
         seen.not_lowest = gsp_max(seen.not_lowest, ~code);
         seen.highest = gsp_max(seen.highest, code);

@@ -3,7 +3,7 @@
  * A flush: sort the items, plan what each run of equal keys does, fold the values, merge.
  *
  * All that can fail comes before the first write to an entry. Mostly the plan's exact counts say
- * what to allocate. A rider is sorted in the queue itself, so then bounds say it, before the sort.
+ * what to allocate. A rider may be sorted in the queue itself, so then bounds say it, before that.
  */
 #include "flush.h"
 
@@ -12,6 +12,7 @@
 #include "gpusparse/store/copy.h"
 #include "new-keys.h"
 #include "sorting.h"
+#include "tiny.h"
 
 enum {
     ABSORBED_SHARE = 8 /* a batch this much smaller than the store touches all its cache lines */
@@ -33,8 +34,19 @@ typedef struct flush {
     size_t plan_words;
 } flush;
 
-/* Sets the columns' inputs. If only one is given, and it can ride, returns its values.
- */
+static void set_inputs(const gsp_schema *schema, const gsp_queue *queue, gsp_input *inputs)
+{
+    for (size_t c = 0; c < schema->column_count; c++) {
+        const gsp_column *column = &schema->columns[c];
+
+        inputs[c] =
+            (gsp_input){.is_given = queue->supplies[c].given && gsp_takes_input(column->reducer)};
+        if (inputs[c].is_given)
+            inputs[c].values = gsp_values_in(column, queue->table, 0);
+    }
+}
+
+/* If only one column is given, and it can ride, returns its values. */
 static void *find_rider(flush *f)
 {
     const gsp_schema *schema = &f->store->schema;
@@ -42,13 +54,7 @@ static void *find_rider(flush *f)
     size_t given = 0;
 
     for (size_t c = 0; c < schema->column_count; c++) {
-        const gsp_column *column = &schema->columns[c];
-        gsp_input *input = &f->folding.inputs[c];
-
-        *input =
-            (gsp_input){.is_given = queue->supplies[c].given && gsp_takes_input(column->reducer)};
-        if (input->is_given) {
-            input->values = gsp_values_in(column, queue->table, 0);
+        if (f->folding.inputs[c].is_given) {
             f->rider_column = c;
             given++;
         }
@@ -58,7 +64,7 @@ static void *find_rider(flush *f)
 
     const gsp_column *rider = &schema->columns[f->rider_column];
 
-    if (rider->row_bytes != sizeof(uint32_t) || rider->reducer == GSP_EXPRESSION ||
+    if (rider->row_bytes != sizeof(uint32_t) ||
         queue->supplies[f->rider_column].given != queue->count)
         return NULL;
     return f->folding.inputs[f->rider_column].values;
@@ -69,7 +75,7 @@ static bool can_fuse(const flush *f)
 {
     const gsp_sorting *sorting = &f->sorting;
 
-    return sorting->rider && f->store->schema.column_count == 1 &&
+    return sorting->spoils_queue && f->store->schema.column_count == 1 &&
            f->store->schema.columns[0].width == 1 && !f->store->removed &&
            sorting->most_keys > f->queue->count / (2 * GSP_SHORT_RUN);
 }
@@ -120,7 +126,10 @@ static gpuvec_status prepare(flush *f)
 {
     gsp_store *store = f->store;
     gsp_arena arena = {0};
-    gpuvec_status status = gsp_choose_sort(store, f->queue, find_rider(f), &f->sorting);
+    void *rider = find_rider(f);
+    const bool may_fail =
+        !rider || store->schema.columns[f->rider_column].reducer == GSP_EXPRESSION;
+    gpuvec_status status = gsp_choose_sort(store, f->queue, rider, may_fail, &f->sorting);
 
     if (status != GPUVEC_OK)
         return status;
@@ -138,7 +147,7 @@ static gpuvec_status prepare(flush *f)
     if (status != GPUVEC_OK)
         return status;
     lay_out(&arena, f);
-    if (!f->sorting.rider || f->absorbs)
+    if (!f->sorting.spoils_queue || f->absorbs)
         return GPUVEC_OK;
     f->change.counts.fresh = f->sorting.most_keys;
     return gsp_prepare_merge(store, &f->change);
@@ -310,14 +319,21 @@ static gpuvec_status run_flush(gsp_flusher *flusher, gsp_store *store, gsp_queue
     /* Were it refused only at its wait, a graph would hold kernels that write entries. */
     gpuvec_status status = gpuvec_private_refuse_capture(store->schema.ctx, "wait");
 
-    if (status == GPUVEC_OK)
-        status = prepare(&f);
+    bool done = false;
+
+    set_inputs(&store->schema, queue, flusher->inputs);
+    if (status == GPUVEC_OK && !keeps_pattern && !added)
+        status = gsp_try_tiny_flush(flusher, store, queue, &done);
+    if (status != GPUVEC_OK || done)
+        return status;
+    status = prepare(&f);
     if (status == GPUVEC_OK)
         status = gsp_sort(store, &f.sorting, f.plan_work, f.plan_words);
     if (status == GPUVEC_OK)
         status = plan(&f);
-    if (status == GPUVEC_OK && !f.sorting.rider)
+    if (status == GPUVEC_OK && !f.sorting.spoils_queue)
         status = prepare_exactly(&f);
+    flusher->added_keys = f.change.counts.fresh > 0;
     return status == GPUVEC_OK ? commit(&f) : status;
 }
 

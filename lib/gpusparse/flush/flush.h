@@ -10,6 +10,7 @@ typedef struct gsp_flusher {
     gsp_input *inputs; /* room for each column's, so that a flush need not allocate it */
     size_t input_room;
     gsp_pattern pattern;
+    bool added_keys; /* the last flush did, so the next is likely to */
 } gsp_flusher;
 
 /* Makes room for all the columns that the schema has room for. */

@@ -3,20 +3,11 @@
 #include "sorting.h"
 
 #include "gpusparse/store/copy.h"
-
-static uint32_t bit_length(uint64_t bits)
-{
-    return bits ? 64 - (uint32_t)__builtin_clzll(bits) : 0;
-}
+#include "untying.h"
 
 static uint32_t lowest_bit(uint64_t bits)
 {
     return (uint32_t)__builtin_ctzll(bits);
-}
-
-static uint64_t low_mask(uint32_t bits)
-{
-    return bits == 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
 }
 
 /* The lowest stretch of ones. */
@@ -29,7 +20,8 @@ static uint64_t lowest_field(uint64_t bits)
 static uint64_t join_fields(uint64_t bits)
 {
     while (__builtin_popcountll(bits & ~(bits << 1)) > GSP_FIELDS) {
-        uint64_t gaps = ~bits & low_mask(bit_length(bits)) & ~low_mask(lowest_bit(bits));
+        uint64_t gaps =
+            ~bits & gsp_low_mask(gsp_bit_length(bits)) & ~gsp_low_mask(lowest_bit(bits));
         uint64_t shortest = UINT64_MAX;
 
         for (; gaps; gaps ^= lowest_field(gaps))
@@ -48,12 +40,12 @@ static uint32_t shortest_packing(const gsp_survey *survey, gsp_packing *packing)
 {
     const uint64_t lowest = ~survey->not_lowest;
     const uint32_t shift = lowest_bit(survey->differing);
-    const uint32_t span_bits = bit_length((survey->highest - lowest) >> shift);
+    const uint32_t span_bits = gsp_bit_length((survey->highest - lowest) >> shift);
     uint64_t fields = join_fields(survey->differing);
     uint32_t bits = 0;
 
     if (span_bits <= (uint32_t)__builtin_popcountll(fields)) {
-        *packing = (gsp_packing){lowest, {low_mask(span_bits)}, {shift}, 1};
+        *packing = (gsp_packing){lowest, {gsp_low_mask(span_bits)}, {shift}, 1, NULL};
         return span_bits;
     }
     *packing = (gsp_packing){.base = lowest & ~fields};
@@ -67,7 +59,7 @@ static uint32_t shortest_packing(const gsp_survey *survey, gsp_packing *packing)
     return bits;
 }
 
-static gpuvec_status take_survey(const gsp_schema *schema, const gsp_queue *queue, bool has_rider,
+static gpuvec_status take_survey(const gsp_schema *schema, const gsp_queue *queue, bool cannot_fail,
                                  gsp_survey *survey)
 {
     const gsp_survey_job job = {
@@ -76,10 +68,11 @@ static gpuvec_status take_survey(const gsp_schema *schema, const gsp_queue *queu
         .count = queue->count,
         .survey = queue->survey,
     };
-    /* A rider's flush cannot fail later, so it must see the faults of all work queued until now. */
+    /* A flush that cannot fail later must see the faults of all work queued until now. */
     const gpuvec_mailbox *posted =
-        queue->surveyed && !has_rider ? gpuvec_private_mailbox_of(schema->ctx, queue->survey_ticket)
-                                      : NULL;
+        queue->surveyed && !cannot_fail
+            ? gpuvec_private_mailbox_of(schema->ctx, queue->survey_ticket)
+            : NULL;
 
     if (posted)
         return gsp_collect(schema->ctx, posted, queue->survey_ticket, survey, sizeof *survey);
@@ -110,11 +103,11 @@ static void choose_radix_sort(const gsp_queue *queue, const gsp_survey *survey,
     gsp_packing packing;
     const uint32_t bits = shortest_packing(survey, &packing), size = bits <= 32 ? 4 : 8;
 
-    sorting->repacks =
-        size < sorting->queued.size || passes_for(low_mask(bits)) < passes_for(survey->differing);
+    sorting->repacks = size < sorting->queued.size ||
+                       passes_for(gsp_low_mask(bits)) < passes_for(survey->differing);
     if (sorting->repacks)
         sorting->sorted = (gsp_sort_keys){NULL, size, packing};
-    job->differing = sorting->repacks ? low_mask(bits) : survey->differing;
+    job->differing = sorting->repacks ? gsp_low_mask(bits) : survey->differing;
     job->survey = sorting->repacks ? NULL : queue->survey;
     job->key_size = sorting->sorted.size;
     sorting->path = job->key_size == 4 ? GSP_PATH_NARROW_SORT : GSP_PATH_WIDE_SORT;
@@ -122,7 +115,45 @@ static void choose_radix_sort(const gsp_queue *queue, const gsp_survey *survey,
         sorting->most_keys = gsp_min(sorting->most_keys, UINT64_C(1) << bits);
 }
 
-gpuvec_status gsp_choose_sort(const gsp_store *store, const gsp_queue *queue, void *rider,
+static void choose_rank_sort(const gsp_ranking *ranking, gsp_sorting *sorting)
+{
+    sorting->path = GSP_PATH_RANK_SORT;
+    sorting->ranks = ranking->ranks;
+    sorting->repacks = true;
+    sorting->sorted = (gsp_sort_keys){NULL, sizeof(uint32_t), {.ranked = ranking->codes}};
+    sorting->most_keys = gsp_min(sorting->most_keys, ranking->count);
+    sorting->job.key_size = sizeof(uint32_t);
+    sorting->job.differing = gsp_low_mask(gsp_bit_length(ranking->count - 1));
+}
+
+/* Most of a wide sort's passes can be saved where the keys are few, or well spread. */
+static gpuvec_status shorten_wide_sort(gsp_store *store, const gsp_queue *queue,
+                                       const gsp_survey *survey, gsp_sorting *sorting)
+{
+    enum {
+        PASSES_FOR_TIES = 1
+    };
+    gsp_estimate estimate;
+    gsp_ranking ranking = {0};
+    gpuvec_status status = gsp_estimate_keys(&store->schema, queue, &sorting->sorted.packing,
+                                             sorting->job.differing, &estimate);
+
+    if (status == GPUVEC_OK && gsp_ranking_pays(queue, &estimate)) {
+        status = gsp_rank_codes(&store->schema, queue, survey, &estimate, &ranking);
+        store->tuning.taken[GSP_PATH_TOO_MANY_KEYS] += !ranking.count;
+    }
+    if (ranking.count) {
+        choose_rank_sort(&ranking, sorting);
+    } else if (status == GPUVEC_OK &&
+               passes_for(sorting->job.differing & gsp_low_mask(8 * estimate.idle_bytes)) >
+                   PASSES_FOR_TIES) {
+        sorting->path = GSP_PATH_TOP_SORT;
+        sorting->ties.shift = 8 * estimate.idle_bytes;
+    }
+    return status;
+}
+
+gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, void *rider, bool may_fail,
                               gsp_sorting *sorting)
 {
     gsp_survey survey;
@@ -133,12 +164,13 @@ gpuvec_status gsp_choose_sort(const gsp_store *store, const gsp_queue *queue, vo
         .queued = {.data = queue->table.base, .size = store->schema.key_size},
         .sorted = {.size = store->schema.key_size},
         .rider = rider,
+        .spoils_queue = rider && !may_fail,
         .most_keys = queue->count - queue->removals,
         .job = {.count = queue->count, .key_size = store->schema.key_size},
     };
     if (!queue->surveyed && queue->count <= gsp_min(store->tuning.small_batch, GSP_SMALL_BATCH))
         return GPUVEC_OK;
-    status = take_survey(&store->schema, queue, rider != NULL, &survey);
+    status = take_survey(&store->schema, queue, sorting->spoils_queue, &survey);
     if (status != GPUVEC_OK)
         return status;
     if (queue->surveyed && queue->low_words && gsp_shares_high_word(&survey))
@@ -150,6 +182,8 @@ gpuvec_status gsp_choose_sort(const gsp_store *store, const gsp_queue *queue, vo
         choose_radix_sort(queue, &survey, sorting);
     else
         sorting->path = GSP_PATH_NO_SORT;
+    if (sorting->path == GSP_PATH_WIDE_SORT && queue->count >= store->tuning.sampled_batch)
+        return shorten_wide_sort(store, queue, &survey, sorting);
     return GPUVEC_OK;
 }
 
@@ -160,7 +194,7 @@ void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue 
     const size_t key_bytes = job->count * job->key_size;
     const size_t payload_bytes = job->count * sizeof *job->from.payloads;
     const bool is_small = sorting->path == GSP_PATH_SMALL_SORT;
-    const bool reuses_queue = sorting->rider && !is_small;
+    const bool reuses_queue = sorting->spoils_queue && !is_small;
 
     if (sorting->path == GSP_PATH_NO_SORT)
         return;
@@ -178,18 +212,37 @@ void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue 
     job->rooms[1].payloads = reuses_queue ? sorting->rider : gsp_take(arena, payload_bytes);
     job->from.keys = sorting->repacks ? job->rooms[1].keys : sorting->queued.data;
     job->from.payloads = sorting->rider;
+    if (sorting->path == GSP_PATH_TOP_SORT)
+        gsp_lay_out_ties(arena, job->count, &sorting->ties);
+    if (sorting->path == GSP_PATH_RANK_SORT) {
+        sorting->renaming = (gsp_survey_job){
+            .keys = queue->low_words,
+            .key_type = GPUVEC_U32,
+            .count = job->count,
+            .codes = job->from.keys,
+            .survey = gsp_take(arena, store->schema.backend->survey_bytes),
+            .ranks = sorting->ranks,
+        };
+        job->survey = sorting->renaming.survey;
+    }
 }
 
-static gpuvec_status radix_sort(const gsp_schema *schema, gsp_sorting *sorting)
+static gpuvec_status radix_sort(gsp_store *store, gsp_sorting *sorting)
 {
+    const gsp_schema *schema = &store->schema;
     gsp_sort_job *job = &sorting->job;
     gsp_repack_step step = {sorting->queued, sorting->sorted};
     gpuvec_status status = GPUVEC_OK;
 
     step.to.data = job->from.keys;
-    if (sorting->repacks)
+    if (sorting->path == GSP_PATH_RANK_SORT)
+        status = schema->backend->survey(schema->ctx, &sorting->renaming);
+    else if (sorting->repacks)
         status = schema->backend->repack(schema->ctx, &step, job->count);
-    return status == GPUVEC_OK ? schema->backend->sort(schema->ctx, job) : status;
+    if (status != GPUVEC_OK)
+        return status;
+    return sorting->path == GSP_PATH_TOP_SORT ? gsp_sort_by_top_bits(store, job, sorting->ties)
+                                              : schema->backend->sort(schema->ctx, job);
 }
 
 gpuvec_status gsp_sort(gsp_store *store, gsp_sorting *sorting, uint64_t *work, size_t words)
@@ -204,7 +257,7 @@ gpuvec_status gsp_sort(gsp_store *store, gsp_sorting *sorting, uint64_t *work, s
     job->zeroed_words = words;
     status = sorting->path == GSP_PATH_SMALL_SORT
                  ? store->schema.backend->sort_small(store->schema.ctx, job)
-                 : radix_sort(&store->schema, sorting);
+                 : radix_sort(store, sorting);
     sorting->sorted.data = job->sorted.keys;
     if (sorting->rider) {
         store->tuning.taken[GSP_PATH_VALUES_RIDE]++;

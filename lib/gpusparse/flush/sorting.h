@@ -3,23 +3,26 @@
 #ifndef GSP_SORTING_H
 #define GSP_SORTING_H
 
-#include "gpusparse/queue/queue.h"
 #include "gpusparse/store/store.h"
+#include "ranking.h"
 
 typedef struct gsp_sorting {
     gsp_path path;
     gsp_sort_keys queued; /* the queue's codes, or their low words */
     gsp_sort_keys sorted;
-    bool repacks;     /* the keys are copied, in a shorter form, before they are sorted */
-    void *rider;      /* NULL, or one column's queued values, which are sorted with the keys */
-    uint32_t *order;  /* NULL with a rider, or where the batch was in order */
-    size_t most_keys; /* a bound on the distinct keys that are inserted */
+    bool repacks;      /* the keys are copied, in a shorter form, before they are sorted */
+    void *rider;       /* NULL, or one column's queued values, which are sorted with the keys */
+    uint32_t *order;   /* NULL with a rider, or where the batch was in order */
+    size_t most_keys;  /* a bound on the distinct keys that are inserted */
+    bool spoils_queue; /* the sort may leave it in disorder, so after it the flush must not fail */
     gsp_sort_job job;
+    gsp_ties ties;
+    const uint32_t *ranks;
+    gsp_survey_job renaming; /* gives each item its rank */
 } gsp_sorting;
 
-/* Chooses how to sort, which may wait. The radix sort of a rider leaves the queue in disorder, so
- * after it the flush must not fail. */
-gpuvec_status gsp_choose_sort(const gsp_store *store, const gsp_queue *queue, void *rider,
+/* Chooses how to sort, which may wait. may_fail says that the flush can still fail after it. */
+gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, void *rider, bool may_fail,
                               gsp_sorting *sorting);
 void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue *queue,
                       gsp_sorting *sorting);

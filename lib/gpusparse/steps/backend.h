@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What a back end does for the map. Pointers are to back-end memory; no function allocates, and
- * only fetch, plan and absorb wait. The policy that calls them is the same for every back end. */
+ * only fetch, plan, absorb and flush_tiny wait. The policy that calls them is the same for every
+ * back end. */
 #ifndef GSP_BACKEND_H
 #define GSP_BACKEND_H
 
@@ -8,7 +9,11 @@
 #include "gpuvec/private.h"
 #include "index.h"
 #include "jobs.h"
+#include "operands.h"
+#include "ranks.h"
+#include "sample.h"
 #include "stored.h"
+#include "ties.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,25 +23,34 @@ extern "C" {
 #define GSP_STEPS(X)                                                                               \
     X(ascent)                                                                                      \
     X(chunk)                                                                                       \
+    X(compare)                                                                                     \
     X(contest)                                                                                     \
     X(cut)                                                                                         \
     X(fill)                                                                                        \
     X(fold)                                                                                        \
     X(follow)                                                                                      \
     X(gather)                                                                                      \
+    X(hash)                                                                                        \
     X(index)                                                                                       \
+    X(join)                                                                                        \
     X(lookup)                                                                                      \
     X(mark)                                                                                        \
     X(novelty)                                                                                     \
     X(operand)                                                                                     \
+    X(parity)                                                                                      \
     X(part)                                                                                        \
+    X(rank)                                                                                        \
     X(repack)                                                                                      \
     X(repeat)                                                                                      \
     X(retarget)                                                                                    \
     X(run_key)                                                                                     \
+    X(sample)                                                                                      \
+    X(side)                                                                                        \
     X(start)                                                                                       \
     X(tally)                                                                                       \
+    X(tie)                                                                                         \
     X(unmark)                                                                                      \
+    X(untie)                                                                                       \
     X(unused)                                                                                      \
     X(widen)
 
@@ -74,6 +88,8 @@ typedef struct gsp_backend {
     gpuvec_status (*absorb)(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts);
     size_t (*merge_words)(uint64_t entries);
     gpuvec_status (*merge)(gpuvec_context *ctx, const gsp_merge_job *job);
+    /* NULL where launches cost nothing. */
+    gpuvec_status (*flush_tiny)(gpuvec_context *ctx, const gsp_tiny_job *job, uint64_t *fresh);
 } gsp_backend;
 #undef GSP_STEP_MEMBER
 

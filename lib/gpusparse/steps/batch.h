@@ -28,7 +28,8 @@ typedef struct gsp_packing {
     uint64_t base;
     uint64_t masks[GSP_FIELDS]; /* as packed */
     uint32_t shifts[GSP_FIELDS];
-    uint32_t fields; /* with none, the sort key is code - base */
+    uint32_t fields;        /* with none, the sort key is code - base */
+    const uint64_t *ranked; /* NULL, or in place of all that, the code for each sort key */
 } gsp_packing;
 
 GVEC_INLINE uint64_t gsp_pack(const gsp_packing *packing, uint64_t code)
@@ -48,6 +49,8 @@ GVEC_INLINE uint64_t gsp_unpack(const gsp_packing *packing, uint64_t key)
 {
     uint64_t code = 0;
 
+    if (packing->ranked)
+        return packing->ranked[key];
     if (!packing->fields)
         return packing->base + key;
     GSP_UNROLL
@@ -112,25 +115,43 @@ typedef struct gsp_tally_step {
     gsp_tally *tally;
 } gsp_tally_step;
 
-GVEC_INLINE void gsp_tally_at(const gsp_tally_step *step, uint64_t i)
+/* Looks at GSP_TALLY_SLOTS slots, that far apart. */
+GVEC_INLINE gsp_tally gsp_tally_slots(const gsp_tally_step *step, uint64_t first, uint32_t apart)
 {
-    const uint64_t stop = gsp_min((i + 1) * GSP_TALLY_SLOTS, step->capacity);
-    uint64_t items = 0, removals = 0, extent = 0;
+    const uint32_t reach =
+        (uint32_t)gsp_min(step->capacity - gsp_min(first, step->capacity), GSP_TALLY_SLOTS * apart);
+    uint32_t items = 0, removals = 0, extent = 0, junk = UINT32_MAX;
 
-    for (uint64_t slot = i * GSP_TALLY_SLOTS; slot < stop; slot++) {
-        const uint8_t action = step->actions[slot];
+    for (uint32_t at = 0; at < reach; at += apart) {
+        const uint8_t action = step->actions[first + at];
 
         items += action != GPUSPARSE_UNUSED;
         removals += action == GPUSPARSE_REMOVE;
-        extent = action != GPUSPARSE_UNUSED ? slot + 1 : extent;
-        if (action > GPUSPARSE_REMOVE)
-            gsp_atomic_max(&step->tally->not_junk, ~slot);
+        extent = action != GPUSPARSE_UNUSED ? at + 1 : extent;
+        junk = action > GPUSPARSE_REMOVE && at < junk ? at : junk;
     }
-    if (items) {
-        gsp_atomic_add(&step->tally->items, items);
-        gsp_atomic_add(&step->tally->removals, removals);
-        gsp_atomic_max(&step->tally->extent, extent);
+
+    const gsp_tally seen = {0, items, removals, items ? first + extent : 0,
+                            junk == UINT32_MAX ? 0 : ~(first + junk)};
+
+    return seen;
+}
+
+GVEC_INLINE void gsp_add_to_tally(gsp_tally *all, gsp_tally seen)
+{
+    if (seen.items) {
+        gsp_atomic_add(&all->items, seen.items);
+        gsp_atomic_max(&all->extent, seen.extent);
     }
+    if (seen.removals)
+        gsp_atomic_add(&all->removals, seen.removals);
+    if (seen.not_junk)
+        gsp_atomic_max(&all->not_junk, seen.not_junk);
+}
+
+GVEC_INLINE void gsp_tally_at(const gsp_tally_step *step, uint64_t i)
+{
+    gsp_add_to_tally(step->tally, gsp_tally_slots(step, i * GSP_TALLY_SLOTS, 1));
 }
 
 /* One-bit sort keys that put a pool's used slots first. */

@@ -31,6 +31,20 @@ GVEC_INLINE uint64_t gsp_divide_up(uint64_t a, uint64_t b)
     return a / b + (a % b != 0);
 }
 
+GVEC_INLINE uint32_t gsp_bit_length(uint64_t bits)
+{
+#ifdef __CUDA_ARCH__
+    return 64 - (uint32_t)__clzll((long long)bits);
+#else
+    return bits ? 64 - (uint32_t)__builtin_clzll(bits) : 0;
+#endif
+}
+
+GVEC_INLINE uint64_t gsp_low_mask(uint32_t bits)
+{
+    return bits == 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
+}
+
 /* The row of element i. A 64-bit division is slow on a GPU, and seldom needed. */
 GVEC_INLINE uint64_t gsp_row_of(uint64_t i, uint64_t width)
 {
@@ -112,6 +126,40 @@ GVEC_INLINE void gsp_atomic_max(uint64_t *word, uint64_t value)
     while (seen < value && !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_RELAXED,
                                                         __ATOMIC_RELAXED))
         continue;
+#endif
+}
+
+/* Returns the value before. */
+GVEC_INLINE uint64_t gsp_atomic_replace_zero(uint64_t *word, uint64_t value)
+{
+#ifdef __CUDA_ARCH__
+    return atomicCAS((unsigned long long *)word, 0ULL, (unsigned long long)value);
+#else
+    uint64_t seen = 0;
+
+    __atomic_compare_exchange_n(word, &seen, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return seen;
+#endif
+}
+
+/* A word that others may be writing. On a GPU it may come from a cache, and so be an earlier value.
+ */
+GVEC_INLINE uint64_t gsp_glimpse(const uint64_t *word)
+{
+#ifdef __CUDA_ARCH__
+    return *word;
+#else
+    return __atomic_load_n(word, __ATOMIC_RELAXED);
+#endif
+}
+
+/* Returns whether it was set before. */
+GVEC_INLINE bool gsp_atomic_set(uint32_t *bits, uint64_t i)
+{
+#ifdef __CUDA_ARCH__
+    return atomicOr(&bits[i / 32], 1U << i % 32) >> i % 32 & 1;
+#else
+    return __atomic_fetch_or(&bits[i / 32], 1U << i % 32, __ATOMIC_RELAXED) >> i % 32 & 1;
 #endif
 }
 

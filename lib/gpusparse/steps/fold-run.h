@@ -265,47 +265,4 @@ GVEC_INLINE void gsp_chunk_at(const gsp_chunk_step *step, uint64_t i)
     fold->tree[step->level * fold->width + i] = total;
 }
 
-/*
- * Lists an expression's operands: by element, then by run, the value that the run starts from and
- * then its items. Those that take no part are not kept, but each run keeps at least one.
- */
-typedef struct gsp_operand_step {
-    gsp_fold_step fold;
-    uint64_t first_element;
-    void *operands;
-    uint64_t *segments;
-    uint8_t *kept;
-} gsp_operand_step;
-
-GVEC_INLINE void gsp_operand_at(const gsp_operand_step *step, uint64_t i)
-{
-    const gsp_fold_step *fold = &step->fold;
-    const gsp_runs *runs = &fold->runs;
-    const uint64_t row = gsp_row_of(i, runs->items + runs->count);
-    const uint64_t spaced = i - row * (runs->items + runs->count);
-    const uint64_t run = gsp_run_holding(runs, spaced, 1), element = step->first_element + row;
-    uint32_t first;
-    const bool continues = gsp_continues(fold, run, element, &first);
-    uint64_t operand = gsp_background_at(fold->background, fold->size, element);
-    bool kept = true;
-
-    if (spaced - run > runs->starts[run]) {
-        const uint64_t place = spaced - run - 1, item = gsp_item_at(runs, place);
-
-        kept = place >= first && gsp_touches(fold, item, element) && gsp_gives(fold, item);
-        if (kept)
-            operand = gsp_get(fold->values, fold->size, item * fold->width + element);
-    } else if (continues) {
-        operand = gsp_get(fold->stored, fold->size,
-                          gsp_slot_of(runs->targets[run]) * fold->width + element);
-    } else {
-        while (first < runs->stops[run] && !gsp_touches(fold, gsp_item_at(runs, first), element))
-            first++;
-        kept = first == runs->stops[run] || !gsp_gives(fold, gsp_item_at(runs, first));
-    }
-    gsp_put(step->operands, fold->size, i, operand);
-    step->segments[i] = row * runs->count + run;
-    step->kept[i] = kept;
-}
-
 #endif

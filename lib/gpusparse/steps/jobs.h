@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The jobs that each back end does in its own way: copy, survey, sort, plan and merge. */
+/* The jobs that each back end does in its own way: copy, survey, sort, plan, merge and a
+ * tiny flush. */
 #ifndef GSP_JOBS_H
 #define GSP_JOBS_H
 
@@ -31,6 +32,7 @@ typedef struct gsp_survey_job {
     uint32_t *low_words;
     void *codes;
     gsp_survey *survey;
+    const uint32_t *ranks; /* NULL, or for GPUVEC_U32, the code for each key */
 } gsp_survey_job;
 
 typedef struct gsp_pairs {
@@ -109,6 +111,24 @@ GVEC_INLINE gsp_split gsp_absorb_split(const gsp_plan_job *job, uint64_t rank)
 
     return split;
 }
+
+enum {
+    GSP_TINY_BATCH = 256,
+    GSP_TINY_TAIL = 32768
+};
+
+/*
+ * A whole flush of a few inserts, into a store with no marks. Fresh keys join the tail, in place.
+ * It counts them, and changes nothing if they are too many or its wait reports a fault.
+ */
+typedef struct gsp_tiny_job {
+    const void *codes;
+    uint32_t items;
+    uint32_t most_fresh; /* 0 unless the tail has at most GSP_TINY_TAIL entries */
+    gpusparse_view store;
+    uint32_t column_count;
+    gsp_fold_step folds[GSP_ARRAYS]; /* masked columns first, and without their runs */
+} gsp_tiny_job;
 
 typedef struct gsp_merged_array {
     const void *a, *b; /* where a column's b is NULL, those rows are left unwritten */

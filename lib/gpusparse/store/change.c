@@ -53,6 +53,11 @@ bool gsp_merges_lone_head(const gsp_store *store, const gsp_change *change)
     return store->head && !store->tail && merges_head(store, change);
 }
 
+bool gsp_tail_has_room(const gsp_store *store, size_t fresh)
+{
+    return !merges_head(store, &(gsp_change){.counts.fresh = fresh, .items = fresh});
+}
+
 static void lay_out(gsp_arena *arena, const gsp_store *store, const gsp_counts *counts,
                     merge_space *space)
 {

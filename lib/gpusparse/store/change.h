@@ -15,6 +15,8 @@ typedef struct gsp_change {
 
 /* Whether the change would rewrite a head that has no tail. */
 bool gsp_merges_lone_head(const gsp_store *store, const gsp_change *change);
+/* Whether that many fresh keys, from as many items, would stay in the tail. */
+bool gsp_tail_has_room(const gsp_store *store, size_t fresh);
 /* Allocates what gsp_merge needs for that change, or for one with fewer fresh keys. */
 gpuvec_status gsp_prepare_merge(gsp_store *store, const gsp_change *change);
 /* Takes the fresh rows in, and lets marked entries go or stay. */

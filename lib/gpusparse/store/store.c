@@ -14,7 +14,8 @@ enum {
 
 enum {
     SHORT_TAIL = 4096,
-    INDEXED_HEAD = 16384
+    INDEXED_HEAD = 16384,
+    SAMPLED_BATCH = 1 << 21 /* below it, the wait for a sample costs more than it can save */
 };
 
 static size_t most_buckets(size_t entries)
@@ -32,8 +33,9 @@ gsp_store gsp_empty_store(gpuvec_context *ctx, const gsp_backend *backend, gpuve
         .row_bytes = gsp_key_size(key_type),
     };
 
-    return (gsp_store){.schema = schema,
-                       .tuning = {GSP_SMALL_BATCH, SHORT_TAIL, INDEXED_HEAD, {0}}};
+    return (gsp_store){
+        .schema = schema,
+        .tuning = {GSP_SMALL_BATCH, SHORT_TAIL, INDEXED_HEAD, GSP_TINY_BATCH, SAMPLED_BATCH, {0}}};
 }
 
 void gsp_free_store(gsp_store *store)

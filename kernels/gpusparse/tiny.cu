@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: MIT
+// A whole flush of a few inserts by one block: sort, plan, make room in the tail, and fold.
+#include "tiles.cuh"
+
+namespace gsp
+{
+namespace
+{
+
+constexpr unsigned team = 1024, batch_warps = GSP_TINY_BATCH / warp_size;
+constexpr unsigned moved_at_once = 8, rows_in_group = GSP_TINY_TAIL / team;
+static_assert(team >= 3 * GSP_TINY_BATCH, "an item has a thread for its rank, and two to search");
+
+struct batch_memory {
+    // By item.
+    uint64_t codes[GSP_TINY_BATCH];
+    int64_t head_slots[GSP_TINY_BATCH]; // or -1
+    uint32_t tail_places[GSP_TINY_BATCH];
+    bool in_tail[GSP_TINY_BATCH];
+    // By sorted place.
+    uint32_t order[GSP_TINY_BATCH];
+    lane_mask opens_run[batch_warps], opens_fresh_run[batch_warps];
+    // By run.
+    uint32_t starts[GSP_TINY_BATCH + 1];
+    uint64_t targets[GSP_TINY_BATCH];
+    // For each fresh key the tail's entries before it, and for each group of those the fresh keys.
+    uint32_t gaps[GSP_TINY_BATCH + 1];
+    uint16_t gaps_before_group[team];
+};
+
+__device__ unsigned count_below(const lane_mask (&bits)[batch_warps], unsigned place)
+{
+    unsigned count = 0;
+
+#pragma unroll
+    for (unsigned word = 0; word < batch_warps; word++)
+        count += word < place / warp_size    ? __popc(bits[word])
+                 : word == place / warp_size ? __popc(bits[word] & ((1U << place % warp_size) - 1))
+                                             : 0;
+    return count;
+}
+
+class tiny_flush
+{
+  public:
+    __device__ tiny_flush(const gsp_tiny_job &tiny_job, batch_memory &memory)
+        : job(tiny_job), store(tiny_job.store), batch(memory)
+    {
+    }
+
+    // Returns the number of fresh keys.
+    __device__ unsigned plan()
+    {
+        const unsigned item = threadIdx.x % GSP_TINY_BATCH, role = threadIdx.x / GSP_TINY_BATCH;
+        const bool has_item = item < job.items;
+
+        if (role == 0 && has_item)
+            batch.codes[item] = gsp_get(job.codes, gsp_key_size(store.key_type), item);
+        __syncthreads();
+        if (role == 0 && has_item)
+            rank(item);
+        else if (role == 1 && has_item)
+            search_head(item);
+        else if (role == 2 && has_item)
+            search_tail(item);
+        __syncthreads();
+        list_runs();
+        return fresh;
+    }
+
+    __device__ void apply() const
+    {
+        if (fresh)
+            make_room();
+        if (opens_fresh_run)
+            gsp_put_key(const_cast<void *>(store.keys), store.key_type, own_slot,
+                        batch.codes[batch.order[threadIdx.x]]);
+#pragma unroll 1
+        for (unsigned c = 0; c < job.column_count; c++)
+            fold(job.folds[c]);
+    }
+
+  private:
+    __device__ void rank(unsigned item) const
+    {
+        const uint64_t own = batch.codes[item];
+        unsigned place = 0;
+
+        for (unsigned other = 0; other < job.items; other++)
+            place += other < item ? batch.codes[other] <= own : batch.codes[other] < own;
+        batch.order[place] = item;
+    }
+
+    __device__ void search_head(unsigned item) const
+    {
+        const uint64_t code = batch.codes[item], slot = gpusparse_search_head_(&store, code);
+        const bool found =
+            slot < store.head && gpusparse_code_at_(store.keys, store.key_type, slot) == code;
+
+        batch.head_slots[item] = found ? static_cast<int64_t>(slot) : -1;
+    }
+
+    __device__ void search_tail(unsigned item) const
+    {
+        const uint64_t code = batch.codes[item], end = store.head + store.tail;
+        const uint64_t slot = gpusparse_bisect_(store.keys, store.key_type, store.head, end, code);
+
+        batch.tail_places[item] = static_cast<uint32_t>(slot - store.head);
+        batch.in_tail[item] =
+            slot < end && gpusparse_code_at_(store.keys, store.key_type, slot) == code;
+    }
+
+    // A thread stands for a sorted place. Targets are the slots after the tail has moved.
+    __device__ void list_runs()
+    {
+        const unsigned place = threadIdx.x, item = place < job.items ? batch.order[place] : 0;
+        const bool opens_run = place < job.items &&
+                               (!place || batch.codes[batch.order[place - 1]] != batch.codes[item]);
+        const bool in_head = batch.head_slots[item] >= 0;
+
+        opens_fresh_run = opens_run && !in_head && !batch.in_tail[item];
+
+        const lane_mask opening = lanes_where(opens_run),
+                        opening_fresh = lanes_where(opens_fresh_run);
+
+        if (warp() < batch_warps && lane() == 0) {
+            batch.opens_run[warp()] = opening;
+            batch.opens_fresh_run[warp()] = opening_fresh;
+        }
+        __syncthreads();
+        runs = count_below(batch.opens_run, GSP_TINY_BATCH);
+        fresh = count_below(batch.opens_fresh_run, GSP_TINY_BATCH);
+        if (opens_run) {
+            const unsigned run = count_below(batch.opens_run, place);
+            const unsigned fresh_before = count_below(batch.opens_fresh_run, place);
+
+            own_slot = in_head ? static_cast<uint64_t>(batch.head_slots[item])
+                               : store.head + batch.tail_places[item] + fresh_before;
+            batch.starts[run] = place;
+            batch.targets[run] = gsp_target(opens_fresh_run ? GSP_FRESH : GSP_STORED, own_slot);
+            if (opens_fresh_run)
+                batch.gaps[fresh_before] = batch.tail_places[item];
+        }
+        if (place == 0) {
+            batch.starts[runs] = job.items;
+            batch.gaps[fresh] = UINT32_MAX;
+        }
+        __syncthreads();
+    }
+
+    __device__ void make_room() const
+    {
+        batch.gaps_before_group[threadIdx.x] = static_cast<uint16_t>(
+            gpusparse_bisect_(batch.gaps, GPUVEC_U32, 0, fresh, threadIdx.x * rows_in_group));
+        __syncthreads();
+#pragma unroll 1
+        for (unsigned c = 0; c <= job.column_count; c++) {
+            const bool is_keys = c == job.column_count;
+            void *array = is_keys ? const_cast<void *>(store.keys) : job.folds[c].stored;
+            const uint64_t row_bytes =
+                is_keys ? gsp_key_size(store.key_type) : job.folds[c].width * job.folds[c].size;
+
+            if (row_bytes % 8 == 0)
+                spread<uint64_t>(array, static_cast<unsigned>(row_bytes / 8));
+            else if (row_bytes % 4 == 0)
+                spread<uint32_t>(array, static_cast<unsigned>(row_bytes / 4));
+            else
+                spread<uint8_t>(array, static_cast<unsigned>(row_bytes));
+        }
+        __syncthreads();
+    }
+
+    // Moves each row of the tail up, past the gaps below it. The highest go first.
+    template <class Unit>
+    __device__ void spread(void *array, unsigned row_units) const
+    {
+        Unit *tail = static_cast<Unit *>(array) + store.head * row_units;
+        const auto lowest = static_cast<int>(batch.gaps[0] * row_units);
+
+#pragma unroll 1
+        for (auto end = static_cast<int>(store.tail * row_units); end > lowest;
+             end -= team * moved_at_once) {
+            const int own = end - 1 - static_cast<int>(threadIdx.x);
+            Unit held[moved_at_once];
+
+#pragma unroll
+            for (int k = 0, at = own; k < int{moved_at_once}; k++, at -= team)
+                if (at >= lowest)
+                    held[k] = tail[at];
+            __syncthreads();
+#pragma unroll
+            for (int k = 0, at = own; k < int{moved_at_once}; k++, at -= team)
+                if (at >= lowest)
+                    tail[at + gaps_below(row_units == 1 ? at : at / row_units) * row_units] =
+                        held[k];
+        }
+    }
+
+    __device__ unsigned gaps_below(unsigned row) const
+    {
+        unsigned gaps = batch.gaps_before_group[row / rows_in_group];
+
+#pragma unroll 1
+        while (batch.gaps[gaps] <= row)
+            gaps++;
+        return gaps;
+    }
+
+    __device__ void fold(const gsp_fold_step &given) const
+    {
+        gsp_chunk_step step = {given, {}, 0, 0, GSP_CHUNK_BITS};
+
+        step.fold.runs = {batch.order,   batch.starts, batch.starts + 1, nullptr,
+                          batch.targets, runs,         job.items};
+        if (given.tree) {
+            for (uint64_t i = threadIdx.x; i < job.items / GSP_CHUNK * given.width; i += team)
+                gsp_chunk_at(&step, i);
+            __syncthreads();
+        }
+        for (uint64_t i = threadIdx.x; i < runs * given.width; i += team)
+            gsp_fold_at(&step.fold, i);
+        // The next column may be this one's mask, or need the tree.
+        __syncthreads();
+    }
+
+    const gsp_tiny_job &job;
+    const gpusparse_view &store;
+    batch_memory &batch;
+    unsigned runs = 0, fresh = 0;
+    bool opens_fresh_run = false;
+    uint64_t own_slot = 0;
+};
+
+__global__ void __launch_bounds__(team)
+    tiny_kernel(const __grid_constant__ gsp_tiny_job job, gpuvec_mailbox *mailbox, uint64_t ticket,
+                const uint32_t *faulted)
+{
+    __shared__ batch_memory batch;
+    tiny_flush flush(job, batch);
+
+    wait_for_earlier_kernels();
+
+    const bool may_write = !*faulted;
+    const unsigned fresh = flush.plan();
+
+    // The host can go on while the entries change.
+    if (threadIdx.x == 0)
+        mailbox->words[0] = fresh;
+    deliver_ticket(&mailbox->delivered, ticket);
+    if (may_write && fresh <= job.most_fresh)
+        flush.apply();
+}
+
+} // namespace
+
+gpuvec_status flush_tiny(gpuvec_context *ctx, const gsp_tiny_job *job, uint64_t *fresh)
+{
+    uint64_t ticket = 0;
+    gpuvec_mailbox *mailbox = gpuvec_private_mailbox(ctx, &ticket);
+    const gpuvec_status status = cuda_call(ctx, [&](cudaStream_t stream) {
+        return launch_chained(tiny_kernel, {1, team}, stream, *job, mailbox, ticket,
+                              gpuvec_private_fault_flag(ctx));
+    });
+
+    return status == GPUVEC_OK ? gsp_collect(ctx, mailbox, ticket, fresh, sizeof *fresh) : status;
+}
+
+} // namespace gsp

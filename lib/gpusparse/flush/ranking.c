@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: MIT */
+/* Ranks a batch's few distinct 64-bit codes. */
+#include "ranking.h"
+
+#include "gpusparse/store/copy.h"
+
+enum {
+    MOST_RANKS = 1 << 20, /* so that the table stays in cache */
+    LEAST_REPEATS = 16,
+    TRIAL_SHARE = 16 /* of the batch goes first, to show a wrong estimate at little cost */
+};
+
+typedef struct workspace {
+    gsp_code_table table;
+    gsp_sort_job sort;
+    uint32_t *ranks;
+} workspace;
+
+static uint64_t most_ranks(const gsp_queue *queue)
+{
+    return gsp_min(queue->count / LEAST_REPEATS, MOST_RANKS);
+}
+
+bool gsp_ranking_pays(const gsp_queue *queue, const gsp_estimate *estimate)
+{
+    return estimate->likely_keys <= most_ranks(queue) / 2;
+}
+
+static void lay_out(gsp_arena *arena, const gsp_schema *schema, workspace *space)
+{
+    const size_t cells = (size_t)1 << space->table.cell_bits, room = space->table.room;
+
+    space->table.cells = gsp_take(arena, (cells + 1) * sizeof(uint64_t));
+    space->table.found = space->table.cells ? space->table.cells + cells : NULL;
+    space->ranks = gsp_take(arena, (cells + 1) * sizeof *space->ranks);
+    for (size_t i = 0; i < 2; i++) {
+        space->sort.rooms[i].keys = gsp_take(arena, room * sizeof(uint64_t));
+        space->sort.rooms[i].payloads = gsp_take(arena, room * sizeof(uint32_t));
+    }
+    space->sort.from = space->sort.rooms[1];
+    space->table.listed_codes = space->sort.from.keys;
+    space->table.listed_cells = space->sort.from.payloads;
+    space->sort.work = gsp_take(arena, schema->backend->sort_bytes(room));
+}
+
+static gpuvec_status hash_items(const gsp_schema *schema, const gsp_queue *queue,
+                                const gsp_code_table *table, uint64_t first, uint64_t stop,
+                                uint64_t *found)
+{
+    const gsp_hash_step step = {*table,
+                                gsp_keys_in(schema, queue->table, 0),
+                                queue->low_words,
+                                first,
+                                stop,
+                                gsp_round_up(gsp_divide_up(stop - first, GSP_HASHED_ITEMS), 32)};
+    const gpuvec_status status = schema->backend->hash(schema->ctx, &step, step.apart);
+
+    return status == GPUVEC_OK
+               ? schema->backend->fetch(schema->ctx, found, table->found, sizeof *found)
+               : status;
+}
+
+gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
+                             const gsp_survey *survey, const gsp_estimate *estimate,
+                             gsp_ranking *ranking)
+{
+    const uint64_t room = gsp_min(estimate->most_keys, most_ranks(queue));
+    const uint64_t trial = gsp_min(gsp_round_up(queue->count / TRIAL_SHARE, 32), queue->count / 2);
+    workspace space = {.table = {.cell_bits = gsp_bit_length(2 * room - 1),
+                                 .first_code = survey->first,
+                                 .room = room},
+                       .sort = {.key_size = sizeof(uint64_t), .differing = survey->differing}};
+    gsp_arena arena = {0};
+    uint64_t found = 0;
+    gpuvec_status status;
+
+    *ranking = (gsp_ranking){0};
+    lay_out(&arena, schema, &space);
+    status = gsp_open_scratch(schema->ctx, GPUVEC_SCRATCH_SPARSE_RANKS, &arena);
+    if (status != GPUVEC_OK)
+        return status;
+    lay_out(&arena, schema, &space);
+    status = gsp_fill(schema, space.table.cells, sizeof(uint64_t),
+                      ((size_t)1 << space.table.cell_bits) + 1, 0);
+    if (status == GPUVEC_OK)
+        status = hash_items(schema, queue, &space.table, 0, trial, &found);
+    /* A long tail of rare keys shows as a count that has grown far past the estimate. */
+    if (status != GPUVEC_OK || found > gsp_min(room, 4 * estimate->likely_keys + room / 8))
+        return status;
+    status = hash_items(schema, queue, &space.table, trial, queue->count, &found);
+    if (status != GPUVEC_OK || found > room)
+        return status;
+    space.sort.count = found;
+    status = (found <= GSP_SMALL_BATCH ? schema->backend->sort_small
+                                       : schema->backend->sort)(schema->ctx, &space.sort);
+    if (status != GPUVEC_OK)
+        return status;
+    *ranking = (gsp_ranking){found, space.ranks, space.sort.sorted.keys};
+    return schema->backend->rank(schema->ctx,
+                                 &(gsp_rank_step){space.sort.sorted.payloads, space.ranks}, found);
+}

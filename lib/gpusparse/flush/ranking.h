@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* Ranks a batch's few distinct 64-bit codes. */
+#ifndef GSP_RANKING_H
+#define GSP_RANKING_H
+
+#include "sampling.h"
+
+/* An item's rank is ranks[queue->low_words[item]], and that rank's code is codes[rank]. */
+typedef struct gsp_ranking {
+    uint64_t count; /* of the distinct codes; 0 if they were too many */
+    const uint32_t *ranks;
+    const uint64_t *codes;
+} gsp_ranking;
+
+bool gsp_ranking_pays(const gsp_queue *queue, const gsp_estimate *estimate);
+/* It waits, and leaves the queue's items as they are. */
+gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
+                             const gsp_survey *survey, const gsp_estimate *estimate,
+                             gsp_ranking *ranking);
+
+#endif

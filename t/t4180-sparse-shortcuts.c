@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: MIT */
+/* The flushes that skip work give the very bits of those that do not. */
+#include "sparse/maps.h"
+
+#include "gpusparse/store/tuning.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define EVAL(...) CHECK_OK(ctx, GPUVEC_EVAL(ctx, __VA_ARGS__))
+
+/* Two maps that get the same items. The plain one takes no short cut. */
+typedef struct pair {
+    gpuvec_context *ctx;
+    gpusparse_map *quick, *plain;
+    const column_spec *columns;
+    size_t column_count;
+    int64_t seed;
+} pair;
+
+static const column_spec rider[] = {COLUMN("sum", GPUVEC_F32, 1, "sum")};
+static const column_spec several[] = {
+    COLUMN("sum", GPUVEC_F64, 3, "sum"), COLUMN("last", GPUVEC_U8, 3, "last"),
+    COLUMN("first", GPUVEC_I32, 1, "first"), COLUMN("start", GPUVEC_I64, 1, "start")};
+
+static pair new_pair(gpuvec_context *ctx, gpuvec_type key_type, bool rides)
+{
+    pair maps = {ctx, NULL, NULL, rides ? rider : several, rides ? 1 : COUNT_OF(several), 0};
+
+    maps.quick = map_of(ctx, key_type, maps.columns, maps.column_count);
+    maps.plain = map_of(ctx, key_type, maps.columns, maps.column_count);
+    gpusparse_private_tuning(maps.quick)->sampled_batch = 10000;
+    gpusparse_private_tuning(maps.plain)->sampled_batch = SIZE_MAX;
+    gpusparse_private_tuning(maps.plain)->tiny_batch = 0;
+    return maps;
+}
+
+static uint64_t times_taken(const pair *maps, gsp_path path)
+{
+    return gpusparse_private_tuning(maps->quick)->taken[path];
+}
+
+/* Values of many magnitudes, so that any other order of a sum shows. */
+static void flush_both(pair *maps, const gpuvec_vector *keys)
+{
+    gpuvec_context *ctx = maps->ctx;
+    const size_t given = maps->column_count - (maps->columns == several);
+    gpuvec_vector *values[COUNT_OF(several)] = {0};
+
+    for (size_t c = 0; c < given; c++) {
+        const int64_t seed = ++maps->seed;
+
+        CHECK_OK(ctx, gpuvec_vector_new(ctx, maps->columns[c].type,
+                                        gpuvec_vector_length(keys) * maps->columns[c].width,
+                                        &values[c]));
+
+        gpuvec_vector *v = values[c];
+
+        EVAL("let r = random_bits(seed, iota(len(v)));"
+             "v = c ? f64(r % 250) : (f64(r % 1000) - 500) / 7 * f64(i64(1) << r % 61)",
+             v, seed, c);
+    }
+    CHECK_OK(ctx, gpusparse_insert(maps->quick, keys, values, given));
+    CHECK_OK(ctx, gpusparse_insert(maps->plain, keys, values, given));
+    FLUSH(maps->quick);
+    FLUSH(maps->plain);
+    for (size_t c = 0; c < given; c++)
+        gpuvec_vector_free(values[c]);
+}
+
+static void check_same(gpuvec_context *ctx, const gpuvec_vector *got, const gpuvec_vector *want)
+{
+    const size_t length = gpuvec_vector_length(want);
+    void *host = tap_allocate(length, gpuvec_type_size(gpuvec_vector_type(want)));
+
+    CHECK_OK(ctx, gpuvec_vector_read(want, 0, length, host));
+    CHECK_VECTOR(got, host, length);
+    free(host);
+}
+
+static void check_and_free(const pair *maps)
+{
+    check_same(maps->ctx, keys_of(maps->quick), keys_of(maps->plain));
+    for (size_t c = 0; c < maps->column_count; c++)
+        check_same(maps->ctx, column_of(maps->quick, maps->columns[c].name),
+                   column_of(maps->plain, maps->columns[c].name));
+    gpusparse_map_free(maps->quick);
+    gpusparse_map_free(maps->plain);
+}
+
+/* keys is an expression in i, n, a random r, and wide(x), which scatters x over 64 bits. */
+static void check_wide_keys(gpuvec_context *ctx, const char *keys, gsp_path path)
+{
+    const size_t n = tap_quick() ? 12001 : tap_long() ? 3000001 : 150001;
+    char text[400];
+
+    snprintf(text, sizeof text,
+             "def wide(x) = u64(random_bits(1, x)) << 32 | random_bits(2, x);"
+             "let i = iota(n); let r = i64(random_bits(round, i)); k = %s",
+             keys);
+    for (int32_t rides = 0; rides < 2; rides++) {
+        const gpuvec_type key_type = rides ? GPUVEC_U64 : GPUVEC_I64;
+        gpuvec_vector *k = tap_vector(ctx, key_type, n, NULL);
+        pair maps = new_pair(ctx, key_type, rides);
+
+        for (int32_t round = 5; round < 7; round++) {
+            EVAL(text, k, n, round);
+            flush_both(&maps, k);
+        }
+        if (!times_taken(&maps, path))
+            tap_fail(__FILE__, __LINE__, "the keys %s never took the path %d", keys, (int)path);
+        check_and_free(&maps);
+    }
+}
+
+static void few_keys(gpuvec_context *ctx)
+{
+    check_wide_keys(ctx, "wide(r % 2)", GSP_PATH_RANK_SORT);
+    check_wide_keys(ctx, "r % 7 ? wide(r % 257) : r % 2 ? u64(0) : ~u64(0)", GSP_PATH_RANK_SORT);
+    check_wide_keys(ctx, "wide(r % (n / 50) + round * 40)", GSP_PATH_RANK_SORT);
+}
+
+static void more_keys_than_it_seemed(gpuvec_context *ctx)
+{
+    check_wide_keys(ctx, "i < n / 16 && r % 3 ? wide(i) : wide(r % 5)", GSP_PATH_TOO_MANY_KEYS);
+    check_wide_keys(ctx, "i > n - n / 15 ? wide(i) : wide(r % 5)", GSP_PATH_TOO_MANY_KEYS);
+}
+
+static void spread_keys(gpuvec_context *ctx)
+{
+    check_wide_keys(ctx, "wide(r)", GSP_PATH_TOP_SORT);
+    check_wide_keys(ctx, "wide(r % (n / 2)) ^ u64(i % 64 ? 0 : r >> 24)", GSP_PATH_TOP_SORT);
+    /* Keys that are packed before they are sorted. */
+    check_wide_keys(ctx, "wide(r) >> 9 << 4", GSP_PATH_TOP_SORT);
+}
+
+static void crowds_among_spread_keys(gpuvec_context *ctx)
+{
+    check_wide_keys(ctx, "r % 5 ? wide(r) : wide(i % 9) ^ u64(i % 1001 == 0)", GSP_PATH_LONG_TIES);
+    /* Ties of 63 to 66 pairs, at both ends too. */
+    check_wide_keys(ctx,
+                    "i % 37 || i / 37 >= 258 ? wide(r) : (i / 37 < 63 ? u64(0) : i / 37 < 127 ?"
+                    " wide(0) : i / 37 < 192 ? wide(1) : ~u64(0)) ^ u64(i % 64 == 0)",
+                    GSP_PATH_LONG_TIES);
+    check_wide_keys(ctx, "r % 2 ? wide(r) : wide(0) ^ u64(i % 1001 == 0)", GSP_PATH_SORT_AGAIN);
+}
+
+/* New and stored keys, in the head and the tail, with runs of any length. */
+static void tiny_batches(gpuvec_context *ctx)
+{
+    static const size_t sizes[] = {1, 256, 64, 65, 3, 200, 255, 32, 256, 256};
+
+    for (int32_t rides = 0; rides < 2; rides++) {
+        const gpuvec_type key_type = rides ? GPUVEC_I32 : GPUVEC_U64;
+        const int64_t lowest = rides ? -30000 : 0, rounds = tap_quick() ? 20 : 150;
+        pair maps = new_pair(ctx, key_type, rides);
+
+        gpusparse_private_tuning(maps.quick)->short_tail = 12000;
+        flush_both(&maps, ramp(ctx, key_type, 30000, lowest, 3));
+        for (int64_t round = 0; round < rounds; round++) {
+            gpuvec_vector *k = tap_vector(ctx, key_type, sizes[round % COUNT_OF(sizes)], NULL);
+
+            EVAL("let r = i64(random_bits(round, iota(len(k))));"
+                 "k = lowest + (round % 7 == 1 && r % 9 ? round / 14 + r % 2 : r % 99000)",
+                 k, round, lowest);
+            flush_both(&maps, k);
+        }
+        CHECK(times_taken(&maps, GSP_PATH_TINY) > (uint64_t)rounds / 2);
+        check_and_free(&maps);
+    }
+}
+
+static void tiny_batch_after_a_fault(gpuvec_context *ctx)
+{
+    gpusparse_map *map = simple_map(ctx, "sum");
+    gpuvec_vector *x = I32(5);
+
+    CHECK_OK(ctx, gpusparse_load(map, I64(1, 3), VALUES(I32(10, 30))));
+    INSERT(map, I64(2, 3), I32(1, 1));
+    EVAL("x = x[x]", x);
+    CHECK_FAILS(ctx, gpusparse_flush(map), GPUVEC_ERROR_INDEX, "index 5");
+    CHECK_VALUES(values_at(map, I64(1, 2, 3), "v", GPUVEC_I32), int32_t, 10, 0, 30);
+    FLUSH(map);
+    CHECK_INT(gpusparse_private_tuning(map)->taken[GSP_PATH_TINY], 1);
+    CHECK_VALUES(values_at(map, I64(1, 2, 3), "v", GPUVEC_I32), int32_t, 10, 1, 31);
+    gpusparse_map_free(map);
+}
+
+static const tap_case cases[] = {
+    {"few distinct wide keys are sorted by rank", few_keys, TAP_BACKENDS},
+    {"ranking is given up when the keys are more than the sample showed", more_keys_than_it_seemed,
+     TAP_BACKENDS},
+    {"well-spread keys are sorted by their top bits", spread_keys, TAP_BACKENDS},
+    {"crowds that share their top bits end in order", crowds_among_spread_keys, TAP_BACKENDS},
+    {"a tiny batch is one launch", tiny_batches, TAP_GPU_ONCE},
+    {"a tiny flush that meets a fault loses nothing", tiny_batch_after_a_fault, TAP_GPU_ONCE},
+};
+
+int main(void)
+{
+    return TAP_RUN(cases);
+}
