@@ -5,6 +5,7 @@
  */
 #include "sparse/files.h"
 #include "sparse/maps.h"
+#include "sparse/tour.h"
 #include "sparse/walk.h"
 
 #include <gpusparse-view.h>
@@ -216,12 +217,63 @@ static void views_and_patterns_survive(gpuvec_context *unused)
     gpuvec_context_free(ctx);
 }
 
+static uint64_t hash_before(size_t step)
+{
+    ledger book = {0};
+    tour on = tour_new(ledger_strict_context(&book), step);
+
+    return tour_finish(&on);
+}
+
+/* Says whether the step came as far as its nth allocation. Ending the tour is the only way to see
+ * its queue, so a failed step is either judged as it is, or retried. */
+static bool fail_step(size_t step, size_t nth, bool retries, uint64_t before, uint64_t after)
+{
+    ledger book = {0};
+    tour on = tour_new(ledger_strict_context(&book), step);
+    bool passed = true;
+
+    (retries ? ledger_fail_from : ledger_fail_once)(&book, nth);
+
+    gpuvec_status status = tour_steps[step].run(&on);
+    const bool refused = ledger_recover(&book);
+
+    if (status != GPUVEC_OK) {
+        passed = CHECK(refused) && CHECK_FAILS(on.ctx, status, GPUVEC_ERROR_MEMORY, "memory");
+        if (retries && CHECK_OK(on.ctx, tour_steps[step].run(&on)))
+            status = GPUVEC_OK;
+    }
+    passed &= CHECK(tour_finish(&on) == (status == GPUVEC_OK ? after : before));
+    if (!CHECK_INT(book.live_blocks, 0) || !passed)
+        tap_note("when allocation %zu of %s failed", nth, tour_steps[step].name);
+    return refused;
+}
+
+static void wider_types_and_stretched_inputs(gpuvec_context *ctx)
+{
+    const size_t stride = gpuvec_context_backend(ctx) == GPUVEC_BACKEND_CPU && !tap_quick() ? 1 : 5;
+    size_t refusals = 0;
+
+    for (size_t step = 0; step < tour_step_count; step++) {
+        const uint64_t before = hash_before(step), after = hash_before(step + 1);
+
+        for (size_t nth = 1; fail_step(step, nth, false, before, after); nth += stride) {
+            fail_step(step, nth, true, before, after);
+            refusals++;
+        }
+    }
+    tap_note("%zu allocations were refused in turn", refusals);
+    CHECK(refusals >= tour_step_count);
+}
+
 static const tap_case cases[] = {
     {"queueing and flushing lose nothing", flushes, TAP_EVERYWHERE},
     {"patterns and replays lose nothing", patterns, TAP_EVERYWHERE},
     {"lookups, views and exports lose nothing", lookups, TAP_EVERYWHERE},
     {"changes to all entries lose nothing", entries, TAP_EVERYWHERE},
     {"saving and opening lose nothing", files, TAP_BACKENDS},
+    {"the wider types and stretched inputs lose nothing", wider_types_and_stretched_inputs,
+     TAP_BACKENDS},
     {"views and patterns survive a call that fails", views_and_patterns_survive, TAP_EVERYWHERE},
 };
 

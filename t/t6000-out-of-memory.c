@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "calls.h"
+#include "formula-steps.h"
 #include "judge.h"
 #include "ledger.h"
 #include "random/formulas.h"
@@ -36,11 +37,19 @@ static void making_a_context(gpuvec_context *unused)
     gpuvec_options_free(options);
 }
 
+typedef call_state preparation(ledger *book);
+
+static call_state plain_state(ledger *book)
+{
+    return call_state_new(ledger_context(book));
+}
+
 /* Says whether the call came as far as its nth allocation. */
-static bool fail_call(const public_call *call, refusal *refuse, size_t nth, uint64_t right)
+static bool fail_call(preparation *prepare, const public_call *call, refusal *refuse, size_t nth,
+                      uint64_t right)
 {
     ledger book = {0};
-    call_state state = call_state_new(ledger_context(&book));
+    call_state state = prepare(&book);
     const uint64_t before = call_state_fingerprint(&state);
     const char *fault = NULL;
 
@@ -68,28 +77,50 @@ static bool fail_call(const public_call *call, refusal *refuse, size_t nth, uint
     return refused;
 }
 
-static void every_call(gpuvec_context *unused)
+static void fail_each(preparation *prepare, const public_call *calls, size_t count)
 {
     const size_t step = (tap_compiles() || tap_quick()) && !tap_long() ? 6 : 1;
     size_t refusals = 0;
 
-    (void)unused;
-    for (size_t i = step - 1; i < public_call_count; i += step) {
+    for (size_t i = step - 1; i < count; i += step) {
         ledger book = {0};
-        call_state state = call_state_new(ledger_context(&book));
-
-        CHECK_OK(state.ctx, public_calls[i].run(&state));
-
+        call_state state = prepare(&book);
+        const bool works = CHECK_OK(state.ctx, calls[i].run(&state));
         const uint64_t right = call_state_fingerprint(&state);
 
         call_state_free(&state);
-        for (size_t nth = 1; fail_call(&public_calls[i], ledger_fail_once, nth, right); nth++) {
-            fail_call(&public_calls[i], ledger_fail_from, nth, right);
+        for (size_t nth = 1; works && fail_call(prepare, &calls[i], ledger_fail_once, nth, right);
+             nth++) {
+            fail_call(prepare, &calls[i], ledger_fail_from, nth, right);
             refusals++;
         }
     }
     tap_note("%zu allocations were refused in turn", refusals);
-    CHECK(refusals >= public_call_count / step);
+    CHECK(refusals >= count / step);
+}
+
+static void every_call(gpuvec_context *unused)
+{
+    (void)unused;
+    fail_each(plain_state, public_calls, public_call_count);
+}
+
+static void every_step(gpuvec_context *unused)
+{
+    (void)unused;
+    fail_each(real_step_state, real_steps, real_step_count);
+}
+
+static void halves(gpuvec_context *unused)
+{
+    (void)unused;
+    fail_each(half_step_state, half_steps, half_step_count);
+}
+
+static void complex_numbers(gpuvec_context *unused)
+{
+    (void)unused;
+    fail_each(complex_step_state, complex_steps, complex_step_count);
 }
 
 static bool fail_formula(const scenario *scene, const scenario *right, size_t nth)
@@ -169,6 +200,9 @@ int main(void)
     static const tap_case cases[] = {
         {"making a context", making_a_context, TAP_EVERYWHERE},
         {"every call on vectors", every_call, TAP_EVERYWHERE},
+        {"every kind of step in a formula", every_step, TAP_EVERYWHERE},
+        {"16-bit floats", halves, TAP_EVERYWHERE},
+        {"complex numbers", complex_numbers, TAP_EVERYWHERE},
         {"random formulas", random_formulas, TAP_EVERYWHERE},
         {"a request past all memory", a_request_past_all_memory, TAP_EVERYWHERE},
     };

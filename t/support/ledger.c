@@ -98,9 +98,9 @@ void ledger_install(ledger *book, gpuvec_options *options)
     CHECK_OK(NULL, gpuvec_options_set_allocator(options, allocate, release, book));
 }
 
-gpuvec_context *ledger_context(ledger *book)
+/* Frees the options. */
+static gpuvec_context *context_with(ledger *book, gpuvec_options *options)
 {
-    gpuvec_options *options = tap_options();
     gpuvec_context *ctx;
 
     ledger_install(book, options);
@@ -110,6 +110,19 @@ gpuvec_context *ledger_context(ledger *book)
     }
     gpuvec_options_free(options);
     return ctx;
+}
+
+gpuvec_context *ledger_context(ledger *book)
+{
+    return context_with(book, tap_options());
+}
+
+gpuvec_context *ledger_strict_context(ledger *book)
+{
+    gpuvec_options *options = tap_options();
+
+    CHECK_OK(NULL, gpuvec_options_set_strict(options, true));
+    return context_with(book, options);
 }
 
 void ledger_fail_once(ledger *book, size_t nth)

@@ -25,6 +25,7 @@ typedef struct ledger {
 void ledger_install(ledger *book, gpuvec_options *options);
 /* A context on the running configuration that allocates through book, or the test program ends. */
 gpuvec_context *ledger_context(ledger *book);
+gpuvec_context *ledger_strict_context(ledger *book);
 
 /* Refuses the nth request from now, counting from 1: that one alone, or all later ones too. */
 void ledger_fail_once(ledger *book, size_t nth);
