@@ -249,7 +249,7 @@ static bool fail_step(size_t step, size_t nth, bool retries, uint64_t before, ui
     return refused;
 }
 
-static void wider_types_and_stretched_inputs(gpuvec_context *ctx)
+static void the_tour(gpuvec_context *ctx)
 {
     const size_t stride = gpuvec_context_backend(ctx) == GPUVEC_BACKEND_CPU && !tap_quick() ? 1 : 5;
     size_t refusals = 0;
@@ -272,8 +272,7 @@ static const tap_case cases[] = {
     {"lookups, views and exports lose nothing", lookups, TAP_EVERYWHERE},
     {"changes to all entries lose nothing", entries, TAP_EVERYWHERE},
     {"saving and opening lose nothing", files, TAP_BACKENDS},
-    {"the wider types and stretched inputs lose nothing", wider_types_and_stretched_inputs,
-     TAP_BACKENDS},
+    {"wider types, stretched inputs and reads by key lose nothing", the_tour, TAP_BACKENDS},
     {"views and patterns survive a call that fails", views_and_patterns_survive, TAP_EVERYWHERE},
 };
 

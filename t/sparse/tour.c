@@ -42,6 +42,13 @@ static gpuvec_status remove_some(tour *on)
     ROW(insert_second_batch, gpusparse_insert(on->map, on->later_keys, INPUTS))                    \
     ROW(merge_sorted_batches, gpusparse_flush_with_new_keys(on->map, &on->made))                   \
     ROW(look_up_ascending, gpusparse_get(on->map, on->keys, "leader", on->out))                    \
+    ROW(by_key, gpusparse_by_key(on->map, "leader", &on->leader))                                  \
+    ROW(presence_by_key, gpusparse_by_key(on->map, NULL, &on->has))                                \
+    ROW(row_by_key, gpusparse_by_key(on->map, "complex", &on->pair))                               \
+    ROW(formula_by_key,                                                                            \
+        GPUVEC_EVAL(on->ctx,                                                                       \
+                    "out += 1; out += has[keys + 1] ? leader[keys - 2] : imag(pair[keys, 1])",     \
+                    on->out, on->keys, on->has, on->leader, on->pair))                             \
     ROW(remove_by_lazy_mask, remove_some(on))                                                      \
     ROW(load_stretched, gpusparse_load(on->map, on->later_keys, INPUTS))
 
@@ -118,8 +125,8 @@ static uint64_t mix_map(uint64_t hash, const tour *on)
 
 uint64_t tour_finish(tour *on)
 {
-    gpuvec_vector *const vectors[] = {on->keys, on->later_keys, on->halves, on->row,
-                                      on->one,  on->out,        on->made};
+    gpuvec_vector *const vectors[] = {on->keys, on->later_keys, on->halves, on->row, on->one,
+                                      on->out,  on->made,       on->leader, on->has, on->pair};
     uint64_t hash = mix_vector(mix(1, on->background, sizeof on->background), on->out);
 
     hash = mix_map(on->made ? mix_vector(hash, on->made) : hash, on);

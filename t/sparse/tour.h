@@ -11,6 +11,7 @@ typedef struct tour {
     gpuvec_vector *keys, *later_keys, *halves, *row, *one; /* inputs */
     gpuvec_vector *out;                                    /* f32 */
     gpuvec_vector *made;                                   /* NULL until a step makes it */
+    gpuvec_vector *leader, *has, *pair;                    /* the same, and read by key */
     float background[4];
 } tour;
 
