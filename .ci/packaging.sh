@@ -38,7 +38,7 @@ step_cuda_debs() {
 step_oldest_nvrtc() {
     cd "$work/cuda-debs/gpuvec/build-debian" || return
     build all-am noinst_PROGRAMS= t/t3040-generated-code t/t3042-frames
-    GPUVEC_NVRTC=$oldest_cuda/lib/libnvrtc.so.12 compile_generated_code
+    GPUVEC_NVRTC=$oldest_cuda/lib/libnvrtc.so.12 compile_generated_code 0
 }
 
 step_other_nvrtc() {

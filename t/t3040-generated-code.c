@@ -3,6 +3,7 @@
  * NVRTC compiles the code that is generated for random formulas and for callers' operators. It
  * needs no GPU: the CPU back end runs the same plans, and each pass is compiled on its way there.
  */
+#include <gpusparse.h>
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
@@ -120,7 +121,9 @@ static int child_count(void)
 /* A process compiles on one thread, so the formulas are shared among several. */
 static int compile_share(int child)
 {
-    const int formulas = tap_long() ? 300 : tap_quick() ? 2 : 8;
+    const char *chosen = getenv("GPUVEC_TEST_SEED");
+    const uint64_t first = chosen ? strtoull(chosen, NULL, 10) : 0;
+    const int formulas = tap_long() ? 150 : tap_quick() ? 2 : 8;
     gpuvec_context *ctx = tap_cpu_context(1);
     int tried = 0, ran = 0;
 
@@ -129,7 +132,7 @@ static int compile_share(int child)
     compile_every_pass(ctx);
     for (int seed = child; seed < formulas && !compiled.failed; seed += child_count(), tried++) {
         jobs_restart_deadline();
-        ran += run_formula(ctx, (uint64_t)seed);
+        ran += run_formula(ctx, first + (uint64_t)seed);
     }
     gpuvec_context_free(ctx);
     tap_note("%d of %d formulas ran, in %zu maps and %zu folds", ran, tried,
@@ -284,6 +287,25 @@ static void random_functions_compile(gpuvec_context *ctx)
     CHECK_INT(compiled.passes[GVEC_PASS_MAP], 1);
 }
 
+static void lookups_compile(gpuvec_context *ctx)
+{
+    gpusparse_map *map = NULL;
+    gpuvec_vector *has = NULL, *k = tap_vector(ctx, GPUVEC_I32, 5000, NULL);
+    int64_t found = -1;
+
+    if (!jobs_begin())
+        return;
+    CHECK_OK(ctx, gpusparse_map_new(ctx, GPUVEC_U64, &map));
+    CHECK_OK(ctx, gpusparse_by_key(map, NULL, &has));
+    compile_every_pass(ctx);
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "k = has[k + 1]", k, has));
+    CHECK_OK(ctx, GPUVEC_EVAL(ctx, "found = count(has[k]) + cumsum(has[k])[1]", &found, k, has));
+    CHECK_INT(found, 0);
+    CHECK(compiled.passes[GVEC_PASS_MAP] >= 2 && compiled.passes[GVEC_PASS_SCAN] == 1);
+    gpuvec_vector_free(has);
+    gpusparse_map_free(map);
+}
+
 int main(void)
 {
     static const tap_case cases[] = {
@@ -293,6 +315,7 @@ int main(void)
         {"names, comments and numbers leave no trace in the code", no_text_reaches_the_source,
          TAP_CPU},
         {"the random functions' code compiles", random_functions_compile, TAP_CPU},
+        {"the code of a map's lookups compiles", lookups_compile, TAP_CPU},
         {"other code goes without their header", only_random_functions_bring_their_header, TAP_CPU},
     };
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 // The frame of a generated map pass.
 //
-// A Piece has the constants code, walk, width_log2, flat, strides, unrolled and tiles_at_once. All
-// of a block's threads call its begin(words) and end(words, block), and between them run(words,
-// cursor) for their items. A Map has by_item, has_epilogue and if so that Piece, and run(words,
-// block, item), which runs the pieces of one block. It says whether that shares_memory among
-// threads, and whether it has_tables, which it can then clear and flush.
+// A Piece has the constants code, walk, width_log2, flat, strides, is_lone, unrolled and
+// tiles_at_once. All of a block's threads call its begin(words) and end(words, block), and between
+// them run(words, cursor) for their items. A Map has by_item, has_epilogue and if so that Piece,
+// and run(words, block, item), which runs the pieces of one block. It says whether that
+// shares_memory among threads, and whether it has_tables, which it can then clear and flush, and
+// then also its first_piece.
 #pragma once
 
 #include "gpuvec/device/map.cuh"
@@ -40,17 +41,21 @@ GVEC_STEP void run_each_item(const gvec_word *words, const tile_walk &walk,
     }
 }
 
+// Each thread fetches its share of the block's next tile.
+GVEC_STEP int32_t columns_to_next_tile(const cursor &at)
+{
+    return gridDim.x * GVEC_TILE + threadIdx.x * GVEC_ITEMS - uint32_t(at.column) % GVEC_TILE;
+}
+
 template <class Piece>
 GVEC_STEP void run_tile(const gvec_word *words, const tile_walk &walk,
                         const gvec_geometry &geometry, Piece &piece)
 {
     cursor at = walk.place(gvec_decode_code(Piece::code));
 
-    // Each thread fetches its share of the block's next tile.
     if constexpr (Piece::strides && Piece::flat && Piece::walk == GVEC_WALK_MAP)
-        at.ahead =
-            gridDim.x * GVEC_TILE + threadIdx.x * GVEC_ITEMS - uint32_t(at.column) % GVEC_TILE;
-    if constexpr (Piece::unrolled != unrolling::none) {
+        at.ahead = columns_to_next_tile(at);
+    if constexpr (Piece::unrolled != unrolling::none && !Piece::is_lone) {
         if (walk.fits(1))
             return piece.run(words, tile_cursor<presence::all>{at});
     }
@@ -117,20 +122,44 @@ GVEC_STEP void run_block(const gvec_word *words, uint32_t number)
         Map::run(words, number, 0);
 }
 
+// A lone piece over a vector has a tile in each block, and none of those that are whole needs the
+// general walk. Gives the first of this thread block's that is left.
+template <class Piece>
+GVEC_STEP uint32_t stride_over_whole_tiles(const gvec_word *words)
+{
+    const int64_t columns = int64_t(words[GVEC_MAP_PIECES + GVEC_PIECE_COLUMNS]);
+    const uint32_t whole = uint32_t(columns / GVEC_TILE);
+    uint32_t tile = blockIdx.x;
+    Piece piece;
+
+#pragma unroll 1
+    for (; tile < whole; tile += gridDim.x) {
+        cursor at =
+            cursor_in_tile(gvec_decode_code(Piece::code), 0, int64_t(tile) * GVEC_TILE, columns);
+
+        at.ahead = columns_to_next_tile(at);
+        piece.run(words, tile_cursor<presence::all>{at});
+    }
+    return tile;
+}
+
 // For a launch with fewer blocks than the pass has.
 template <class Map>
 GVEC_STEP void stride_over_blocks(const gvec_word *words)
 {
     const uint32_t blocks = uint32_t(words[GVEC_MAP_BLOCKS]) * (Map::by_item ? GVEC_ITEMS : 1);
+    uint32_t first = blockIdx.x;
 
     if constexpr (Map::has_tables) {
         if (blockIdx.x >= blocks)
             return;
         Map::clear_tables(words);
         __syncthreads();
+        if constexpr (Map::first_piece::is_lone)
+            first = stride_over_whole_tiles<typename Map::first_piece>(words);
     }
 #pragma unroll 1
-    for (uint32_t block = blockIdx.x; block < blocks; block += gridDim.x) {
+    for (uint32_t block = first; block < blocks; block += gridDim.x) {
         if (Map::shares_memory && block != blockIdx.x)
             __syncthreads();
         run_block<Map>(words, block);

@@ -35,6 +35,14 @@ static void write_each_reduction(FILE *out, const gvec_pass *pass, gvec_code cod
     }
 }
 
+/* The only piece of a pass with tables, if it maps a vector in unrolled code. */
+static bool is_lone(const gvec_pass *pass, uint32_t word, gvec_code code)
+{
+    return pass->table_bytes && pass->piece_count == 1 && word != GVEC_MAP_EPILOGUE && code.flat &&
+           code.walk == GVEC_WALK_MAP && code.width_log2 == GVEC_LANES_LOG2 &&
+           gvec_unrolling_of(pass, code) == GVEC_UNROLL_ALL_TILES;
+}
+
 static void write_piece(FILE *out, const gvec_pass *pass, uint32_t word)
 {
     const gvec_code code = gvec_decode_code(pass->words[word]);
@@ -42,9 +50,10 @@ static void write_piece(FILE *out, const gvec_pass *pass, uint32_t word)
     fprintf(out,
             "struct piece%" PRIu32 " {\nstatic constexpr uint32_t code = %#" PRIx64
             ", walk = %" PRIu32 ", width_log2 = %" PRIu32
-            ", flat = %d, strides = %d;\nstatic constexpr int32_t tiles_at_once = %" PRIu32 ";\n",
+            ", flat = %d, strides = %d, is_lone = %d;\nstatic constexpr int32_t tiles_at_once = "
+            "%" PRIu32 ";\n",
             word, pass->words[word], code.walk, code.width_log2, code.flat, pass->table_bytes != 0,
-            gvec_tiles_at_once(pass, code));
+            is_lone(pass, word, code), gvec_tiles_at_once(pass, code));
     write_unrolling(out, pass, code);
     write_each_reduction(out, pass, code, GVEC_REDUCE, "GVEC_ACCUMULATOR");
     write_each_reduction(out, pass, code, GVEC_FINISH, "GVEC_FINISHED");
@@ -135,6 +144,8 @@ void gvec_write_map_code(FILE *out, const gvec_pass *given)
         write_each_table(out, &pass, "clear");
         write_each_table(out, &pass, "flush");
     }
+    if (pass.table_bytes)
+        fprintf(out, "using first_piece = piece%d;\n", GVEC_MAP_PIECES + GVEC_PIECE_CODE);
     if (has_epilogue)
         fprintf(out, "using epilogue = piece%d;\n", GVEC_MAP_EPILOGUE);
     fputs("static GVEC_STEP void run(const gvec_word *words, uint32_t block, int32_t item) {\n",

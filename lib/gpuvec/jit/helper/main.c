@@ -5,6 +5,7 @@
  */
 #include <dirent.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,6 +61,20 @@ static void settle_in(void)
     drop_inherited_descriptors();
 }
 
+/* NVRTC frees and allocates megabytes in turn, and each page that goes back costs a fault. */
+static void keep_freed_memory(void)
+{
+#ifdef M_TRIM_THRESHOLD
+    enum {
+        MEBIBYTE = 1 << 20
+    };
+
+    mallopt(M_MMAP_THRESHOLD, 32 * MEBIBYTE);
+    mallopt(M_TRIM_THRESHOLD, 64 * MEBIBYTE);
+    mallopt(M_TOP_PAD, 16 * MEBIBYTE);
+#endif
+}
+
 static bool say(gvec_message_kind kind, const void *body, size_t bytes)
 {
     return gvec_message_send(SOCKET, GVEC_ENDLESS_PATIENCE, kind, body, bytes) == 0;
@@ -96,6 +111,7 @@ int main(int count, char **arguments)
         return 2;
     }
     settle_in();
+    keep_freed_memory();
     if (!gvec_nvrtc_load(&nvrtc, (int32_t)strtol(arguments[1], NULL, 10),
                          (int32_t)strtol(arguments[2], NULL, 10), cause)) {
         say(GVEC_MESSAGE_REFUSAL, cause, strlen(cause));
