@@ -25,6 +25,20 @@ static problem draw_any_width(uint64_t *state, size_t elements)
     return job;
 }
 
+/* A thick shell is small enough for 10 bits on each axis. */
+static problem draw_neighbours(uint64_t *state, size_t elements)
+{
+    problem job = draw_narrow(state, (1 << 23) + elements / 4);
+    const bool is_wide = gpuvec_type_size(job.key_type) == 8;
+
+    job.number = (int64_t)random_between(state, is_wide ? 4 : 20, 64);
+    job.variant = is_wide && random_flip(state) ? VARIANT_PACKED : VARIANT_LINEAR;
+    return job;
+}
+
+const family family_neighbours = {
+    .name = "neighbours", .target = 0.7, .draw = draw_neighbours, .contest = contest_neighbours};
+
 static problem draw_lookup_skewed(uint64_t *state, size_t elements)
 {
     static const data_variant spreads[] = {VARIANT_OUTLIER, VARIANT_CLUSTERS, VARIANT_PACKED,

@@ -9,6 +9,8 @@
 extern "C" {
 #endif
 
+/* The number is the thickness of the shell. */
+extern const family family_neighbours;
 /* The number counts clusters, if there are any. */
 extern const family family_lookup_skewed;
 /* The number counts the keys that the items draw from. Those of groups are spread over all bits. */
@@ -19,6 +21,7 @@ extern const family family_tiny_new, family_tiny_present;
 /* The number is the percentage that is removed. */
 extern const family family_thin;
 
+void contest_neighbours(const contest_terms *terms, trial *one);
 void contest_lookup_skewed(const contest_terms *terms, trial *one);
 void contest_groups(const contest_terms *terms, trial *one);
 void contest_expression(const contest_terms *terms, trial *one);

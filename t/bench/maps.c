@@ -21,6 +21,8 @@ static trial line(const char *name, const family *kind, gpuvec_type key_type, in
 static void run_on_gpu(void)
 {
     trial trials[] = {
+        line("neighbours-linear", &family_neighbours, GPUVEC_U64, 24, 9, VARIANT_LINEAR),
+        line("neighbours-packed", &family_neighbours, GPUVEC_U64, 24, 9, VARIANT_PACKED),
         line("lookup-skewed-outlier", &family_lookup_skewed, GPUVEC_I64, 26, 0, VARIANT_OUTLIER),
         line("lookup-skewed-clusters", &family_lookup_skewed, GPUVEC_I64, 26, 256,
              VARIANT_CLUSTERS),

@@ -18,23 +18,23 @@
 #include <stdlib.h>
 
 static const family *const families[] = {
-    &family_stencil_2d,    &family_stencil_3d,   &family_red_black,   &family_lattice,
-    &family_transpose,     &family_softmax,      &family_layernorm,   &family_unit_rows,
-    &family_argmax,        &family_cube,         &family_digits,      &family_uniform,
+    &family_stencil_2d,  &family_stencil_3d,    &family_red_black,   &family_lattice,
+    &family_transpose,   &family_softmax,       &family_layernorm,   &family_unit_rows,
+    &family_argmax,      &family_cube,          &family_digits,      &family_uniform,
     &family_normal,
 #ifdef SWEEP_WITH_LOOPS
-    &family_solve_small,   &family_solve_middle, &family_solve_large, &family_spmv,
-    &family_mandelbrot,    &family_paths,
+    &family_solve_small, &family_solve_middle,  &family_solve_large, &family_spmv,
+    &family_mandelbrot,  &family_paths,
 #endif
 #ifdef SWEEP_WITH_ORDER
-    &family_histogram,     &family_group_sum,    &family_deposit,     &family_scan,
-    &family_select,        &family_sort,         &family_argsort,     &family_top,
-    &family_top_largest,   &family_top_middle,
+    &family_histogram,   &family_group_sum,     &family_deposit,     &family_scan,
+    &family_select,      &family_sort,          &family_argsort,     &family_top,
+    &family_top_largest, &family_top_middle,
 #endif
 #ifdef SWEEP_WITH_MAPS
-    &family_lookup_skewed, &family_groups_few,   &family_groups_some, &family_groups_many,
-    &family_expression,    &family_cell_list,    &family_pool,        &family_tiny_new,
-    &family_tiny_present,  &family_thin,
+    &family_neighbours,  &family_lookup_skewed, &family_groups_few,  &family_groups_some,
+    &family_groups_many, &family_expression,    &family_cell_list,   &family_pool,
+    &family_tiny_new,    &family_tiny_present,  &family_thin,
 #endif
 };
 
