@@ -3,6 +3,7 @@
 #include "sparse/maps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const gpuvec_type key_types[] = {GPUVEC_I64, GPUVEC_U32, GPUVEC_U64, GPUVEC_I32};
 
@@ -41,6 +42,67 @@ static void sorted_batches(gpuvec_context *ctx)
             tap_note("in case %zu, with %zu batches", i, batches[i / 4]);
         twin_free(t);
     }
+}
+
+/* Mostly lone keys, with runs of up to 150 among them, some of which span two threads' shares. The
+ * values include signalling NaNs and -0, and the keys ascend twice. */
+static void fill_with_runs(uint64_t *keys, uint32_t *bits, size_t count, uint64_t gap)
+{
+    static const uint32_t odd_values[] = {0x7f800001, 0xffa00000, 0x80000000, 0x7f800000};
+
+    for (size_t i = 0; i < count; i++) {
+        const size_t place = i % (count / 2), group = place / 199, within = place % 199;
+        const float plain = (float)(i % 23) - 7.5F;
+        const bool is_in_run = within < group % 151;
+
+        keys[i] = gap * 199 * group + (is_in_run ? 0 : gap * within + (i > place ? i % 3 : 0));
+        memcpy(&bits[i], &plain, sizeof plain);
+        if (i % 101 == 0)
+            bits[i] = odd_values[i / 101 % COUNT_OF(odd_values)];
+    }
+}
+
+/* A lone column is folded as the runs are found. With a second one, it is folded afterwards. */
+static void first_fill(gpuvec_context *ctx)
+{
+    enum {
+        COUNT = 70005 /* the shares then start at odd places too */
+    };
+    static const char *const reducers[] = {"sum", "max", "last"};
+    static const uint64_t gaps[] = {2, 0x12345678901};
+    uint64_t *keys = tap_allocate(COUNT, sizeof *keys);
+    uint32_t *bits = tap_allocate(COUNT, sizeof *bits);
+    uint32_t *want = tap_allocate(COUNT, sizeof *want), *got = tap_allocate(COUNT, sizeof *got);
+
+    for (size_t i = 0; i < COUNT_OF(reducers) * COUNT_OF(gaps); i++) {
+        const column_spec columns[] = {COLUMN("v", GPUVEC_F32, 1, reducers[i / 2]),
+                                       COLUMN("n", GPUVEC_I32, 1, "count")};
+        gpusparse_map *lone = map_of(ctx, GPUVEC_I64, columns, 1);
+        gpusparse_map *paired = map_of(ctx, GPUVEC_I64, columns, 2);
+
+        fill_with_runs(keys, bits, COUNT, gaps[i % 2]);
+        INSERT(lone, tap_vector(ctx, GPUVEC_I64, COUNT, keys),
+               tap_vector(ctx, GPUVEC_F32, COUNT, bits));
+        INSERT(paired, tap_vector(ctx, GPUVEC_I64, COUNT, keys),
+               tap_vector(ctx, GPUVEC_F32, COUNT, bits));
+        FLUSH(lone);
+        FLUSH(paired);
+
+        const size_t size = size_of(paired);
+
+        CHECK_OK(ctx, gpusparse_export(paired, NULL, 0, size, keys));
+        CHECK_VECTOR(keys_of(lone), keys, size);
+        CHECK_OK(ctx, gpusparse_export(paired, "v", 0, size, want));
+        CHECK_OK(ctx, gpusparse_export(lone, "v", 0, size, got));
+        for (size_t k = 0; k < size && CHECK_INT(got[k], want[k]); k++)
+            continue;
+        gpusparse_map_free(lone);
+        gpusparse_map_free(paired);
+    }
+    free(keys);
+    free(bits);
+    free(want);
+    free(got);
 }
 
 enum {
@@ -144,6 +206,7 @@ static void one_key_out_of_order(gpuvec_context *ctx)
 
 static const tap_case cases[] = {
     {"sorted batches keep their order in a flush", sorted_batches, TAP_BACKENDS},
+    {"a first fill of one column has the bits of any other fold", first_fill, TAP_BACKENDS},
     {"ascending lookups see the head, the tail and removals", ascending_lookups, TAP_BACKENDS},
     {"one key out of order is still found", one_key_out_of_order, TAP_BACKENDS},
 };

@@ -2,7 +2,12 @@
 /* Plans a flush on the CPU: each part counts the runs that end in it, and then lists them. */
 #include "plan.h"
 
+#include "first-fill.h"
 #include "walk.h"
+
+enum {
+    BLOCK = 256
+};
 
 typedef struct plan_pass {
     const gsp_plan_job *job;
@@ -33,12 +38,34 @@ GVEC_INLINE uint64_t target_of(const gsp_plan_job *job, plan_form form, uint64_t
                           job->actions[gsp_item_at(&job->runs, last)] == GPUSPARSE_REMOVE);
 }
 
+/* Counts runs away from the batch's ends, in blocks of a fixed length, which lets it be vectorised.
+ * Returns the place at which it stopped. */
+GVEC_INLINE uint64_t count_blocks(const gsp_plan_job *job, gsp_range range, gsp_counts *counts)
+{
+    uint64_t first = range.first;
+
+    for (; first >= GSP_SHORT_RUN && first + BLOCK < range.stop; first += BLOCK) {
+        uint32_t runs = 0, long_runs = 0;
+
+        for (size_t i = 0; i < BLOCK; i++) {
+            const uint32_t ends = !gsp_share_key(job, first + i, first + i + 1);
+
+            runs += ends;
+            long_runs += ends & gsp_share_key(job, first + i - GSP_SHORT_RUN, first + i);
+        }
+        counts->runs += runs;
+        counts->long_runs += long_runs;
+    }
+    return first;
+}
+
 GVEC_INLINE void count_runs(plan_pass *pass, gsp_range range, plan_form form)
 {
     const gsp_plan_job job = restate(pass->job, form);
     gsp_counts counts = {0};
+    const uint64_t first = form.all_fresh ? count_blocks(&job, range, &counts) : range.first;
 
-    for (uint64_t last = range.first; last < range.stop; last++) {
+    for (uint64_t last = first; last < range.stop; last++) {
         const bool ends = gsp_ends_run(&job, last);
 
         counts.runs += ends;
@@ -104,6 +131,8 @@ static void walk(void *user, gsp_range range)
 
     if (job->store.head || job->actions)
         walk_as(pass, range, (plan_form){job->keys.size, false});
+    else if (pass->lists && gsp_cpu_can_fill(job))
+        gsp_cpu_fill_range(job, range, pass->parts[range.part]);
     else if (job->keys.size == 4)
         walk_as(pass, range, (plan_form){4, true});
     else

@@ -3,11 +3,12 @@
 #include "steps.h"
 
 #include "ascending.h"
+#include "repack.h"
 #include "split.h"
 
-/* One step has a loop of its own. */
+/* Two steps have loops of their own. */
 #define LOOP_OF(step, usual)                                                                       \
-    _Generic(step, const gsp_lookup_step * : gsp_cpu_look_up_range, default : (usual))
+    _Generic(step, const gsp_lookup_step * : gsp_cpu_look_up_range, const gsp_repack_step * : gsp_cpu_repack_range, default : (usual))
 
 /* Each part works on its own copy of the step, which no store can alias. */
 #define DEFINE_STEP(name)                                                                          \

@@ -6,7 +6,8 @@
 
 enum {
     MOST_PASSES = 4,
-    MOST_STRETCHES = 1 << MOST_PASSES
+    MOST_STRETCHES = 1 << MOST_PASSES,
+    BLOCK = 64
 };
 
 /* The places where a key is below the one before it. */
@@ -26,6 +27,17 @@ typedef struct stretch_pass {
     uint64_t starts[MOST_STRETCHES + 1];
 } stretch_pass;
 
+/* Whether a block of keys ascends from the one before it. Its fixed length lets it be vectorised.
+ */
+GVEC_INLINE bool block_ascends(const void *keys, uint32_t size, uint64_t first)
+{
+    uint32_t descends = 0;
+
+    for (size_t i = 0; i < BLOCK; i++)
+        descends |= gsp_get(keys, size, first + i) < gsp_get(keys, size, first + i - 1);
+    return !descends;
+}
+
 /* Among keys in no order, a part gives up after a few dozen. */
 static void find_descents(void *user, gsp_range range)
 {
@@ -34,12 +46,16 @@ static void find_descents(void *user, gsp_range range)
     const uint32_t size = pass->job->key_size;
     descents found = {.count = 0};
 
-    for (uint64_t i = gsp_max(range.first, 1); i < range.stop; i++) {
-        if (gsp_get(keys, size, i) >= gsp_get(keys, size, i - 1))
+    for (uint64_t first = gsp_max(range.first, 1);
+         first < range.stop && found.count < MOST_STRETCHES; first += BLOCK) {
+        const uint64_t stop = gsp_min(first + BLOCK, range.stop);
+
+        if (stop == first + BLOCK &&
+            (size == 4 ? block_ascends(keys, 4, first) : block_ascends(keys, 8, first)))
             continue;
-        found.places[found.count++] = (uint32_t)i;
-        if (found.count == MOST_STRETCHES)
-            break;
+        for (uint64_t i = first; i < stop && found.count < MOST_STRETCHES; i++)
+            if (gsp_get(keys, size, i) < gsp_get(keys, size, i - 1))
+                found.places[found.count++] = (uint32_t)i;
     }
     pass->parts[range.part] = found;
 }
@@ -94,16 +110,41 @@ GVEC_INLINE void move_pair(gsp_pairs to, uint64_t place, gsp_pairs from, uint64_
 }
 
 /* The choice of side is arithmetic, since a branch on it would often be mispredicted. */
+GVEC_INLINE void move_least(gsp_pairs to, uint64_t place, gsp_pairs from, neighbours *n,
+                            uint32_t size)
+{
+    const uint64_t from_b = gsp_get(from.keys, size, n->b) < gsp_get(from.keys, size, n->a);
+
+    move_pair(to, place, from, n->a + ((n->b - n->a) & -from_b), size);
+    n->a += 1 - from_b;
+    n->b += from_b;
+}
+
+GVEC_INLINE void move_greatest(gsp_pairs to, uint64_t place, gsp_pairs from, neighbours *n,
+                               uint32_t size)
+{
+    const uint64_t from_a =
+        gsp_get(from.keys, size, n->b_stop - 1) < gsp_get(from.keys, size, n->a_stop - 1);
+
+    move_pair(to, place, from, n->b_stop - 1 + ((n->a_stop - n->b_stop) & -from_a), size);
+    n->a_stop -= from_a;
+    n->b_stop -= 1 - from_a;
+}
+
+/* Each choice waits for the one before, so working from both ends keeps two under way. */
 GVEC_INLINE void merge_sized(gsp_pairs to, uint64_t place, gsp_pairs from, neighbours n,
                              uint32_t size)
 {
-    while (n.a < n.a_stop && n.b < n.b_stop) {
-        const uint64_t from_b = gsp_get(from.keys, size, n.b) < gsp_get(from.keys, size, n.a);
+    uint64_t end = place + (n.a_stop - n.a) + (n.b_stop - n.b);
 
-        move_pair(to, place++, from, n.a + ((n.b - n.a) & -from_b), size);
-        n.a += 1 - from_b;
-        n.b += from_b;
+    for (uint64_t rounds; (rounds = gsp_min(n.a_stop - n.a, n.b_stop - n.b) / 2) > 0;) {
+        for (; rounds; rounds--) {
+            move_least(to, place++, from, &n, size);
+            move_greatest(to, --end, from, &n, size);
+        }
     }
+    while (n.a < n.a_stop && n.b < n.b_stop)
+        move_least(to, place++, from, &n, size);
     while (n.a < n.a_stop)
         move_pair(to, place++, from, n.a++, size);
     while (n.b < n.b_stop)

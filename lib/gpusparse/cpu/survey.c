@@ -9,37 +9,60 @@ typedef struct survey_pass {
     gsp_survey parts[GSP_CPU_PARTS];
 } survey_pass;
 
-static inline uint64_t code_at(const gsp_survey_job *job, uint64_t i)
+/* Where a pass copies the codes to. */
+typedef enum destination {
+    NOWHERE,
+    LOW_WORDS,
+    CODES
+} destination;
+
+GVEC_INLINE uint64_t code_at(const gsp_survey_job *job, uint32_t size, uint64_t i)
 {
-    const uint64_t code = gpusparse_code_at_(job->keys, job->key_type, i);
+    const uint64_t code = gsp_get(job->keys, size, i) ^ gpusparse_sign_bit_(job->key_type);
 
     return job->ranks ? job->ranks[code] : code;
+}
+
+GVEC_INLINE gsp_survey survey_as(gsp_survey_job job, gsp_range range, uint32_t size, destination to)
+{
+    const uint64_t first = code_at(&job, size, 0);
+    uint64_t previous = range.first ? code_at(&job, size, range.first - 1) : 0;
+    uint64_t lowest = UINT64_MAX, highest = 0, differing = 0, descents = 0;
+
+    for (uint64_t i = range.first; i < range.stop; i++) {
+        const uint64_t code = code_at(&job, size, i);
+
+        lowest = gsp_min(lowest, code);
+        highest = gsp_max(highest, code);
+        differing |= code ^ first;
+        descents += code < previous;
+        previous = code;
+        if (to == LOW_WORDS && differing >> 32)
+            break;
+        if (to == LOW_WORDS)
+            job.low_words[i] = (uint32_t)code;
+        else if (to == CODES)
+            gsp_put(job.codes, size, i, code);
+    }
+    return (gsp_survey){.first = first,
+                        .not_lowest = ~lowest,
+                        .highest = highest,
+                        .differing = differing,
+                        .unsorted = descents > 0};
 }
 
 static void survey_range(void *user, gsp_range range)
 {
     survey_pass *pass = user;
     const gsp_survey_job job = pass->job;
-    gsp_survey seen = {.first = code_at(&job, 0)};
-    uint64_t previous = range.first ? code_at(&job, range.first - 1) : 0;
+    gsp_survey *seen = &pass->parts[range.part];
 
-    for (uint64_t i = range.first; i < range.stop; i++) {
-        const uint64_t code = code_at(&job, i);
-
-        seen.not_lowest = gsp_max(seen.not_lowest, ~code);
-        seen.highest = gsp_max(seen.highest, code);
-        seen.differing |= code ^ seen.first;
-        seen.unsorted |= code < previous;
-        previous = code;
-        if (job.low_words) {
-            if (!gsp_shares_high_word(&seen))
-                break;
-            job.low_words[i] = (uint32_t)code;
-        } else if (job.codes) {
-            gsp_put(job.codes, gsp_key_size(job.key_type), i, code);
-        }
-    }
-    pass->parts[range.part] = seen;
+    if (job.low_words)
+        *seen = survey_as(job, range, 8, LOW_WORDS);
+    else if (gpusparse_is_wide_(job.key_type))
+        *seen = job.codes ? survey_as(job, range, 8, CODES) : survey_as(job, range, 8, NOWHERE);
+    else
+        *seen = job.codes ? survey_as(job, range, 4, CODES) : survey_as(job, range, 4, NOWHERE);
 }
 
 static void run_pass(gpuvec_context *ctx, survey_pass *pass)
