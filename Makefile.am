@@ -16,10 +16,9 @@ debian_files = debian/changelog debian/control debian/copyright debian/not-insta
 
 # ---- What there is ----
 
-include_HEADERS = include/gpusparse-search.h include/gpusparse-view.h include/gpusparse.cuh \
-	include/gpusparse.h \
-	include/gpusparse.hpp include/gpuvec-exchange.h include/gpuvec-macros.h include/gpuvec.cuh \
-	include/gpuvec.h include/gpuvec.hpp
+include_HEADERS = include/gpusparse-blocks.cuh include/gpusparse-search.h include/gpusparse-view.h \
+	include/gpusparse.cuh include/gpusparse.h include/gpusparse.hpp include/gpuvec-exchange.h \
+	include/gpuvec-macros.h include/gpuvec.cuh include/gpuvec.h include/gpuvec.hpp
 cxxincludedir = $(includedir)/gpuvec-cxx
 cxxinclude_HEADERS = $(addprefix include/gpuvec-cxx/,adoption.hpp arrays.hpp context.hpp half.hpp \
 	counted.hpp expression.hpp operand.hpp operators.hpp queue.hpp reductions.hpp shape.hpp \

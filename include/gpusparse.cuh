@@ -150,4 +150,9 @@ __device__ inline int64_t remove_at(const gpusparse_pool &pool, uint64_t slot, K
 
 } // namespace gpusparse
 
+// flush_blocks, which is for the host. What is above needs neither C++17 nor the CUDA runtime.
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && __cplusplus >= 201703L
+#include "gpusparse-blocks.cuh"
+#endif
+
 #endif

@@ -37,26 +37,37 @@ __global__ void __launch_bounds__(map_threads)
             out[i] = results[item];
 }
 
-template <class Function, class Out, class... In>
-outcome launch_map(const gpuvec_context *ctx, Function function, view<Out> out,
-                   view<const In>... inputs)
+// Launches on the context's device and stream, and leaves the caller's device current.
+template <class Kernel, class... Arguments>
+outcome launch_in(const gpuvec_context *ctx, const char *what, Kernel kernel,
+                  const vendor::kernel_shape &shape, const Arguments &...arguments)
 {
     const int device = gpuvec_context_device(ctx);
     const auto stream = static_cast<cudaStream_t>(gpuvec_context_stream(ctx));
-    const auto blocks = static_cast<unsigned>((out.length + map_tile - 1) / map_tile);
     int callers_device = device;
     cudaError_t error = cudaGetDevice(&callers_device);
 
     if (error == cudaSuccess && callers_device != device)
         error = cudaSetDevice(device);
     if (error == cudaSuccess)
-        error = vendor::launch(map_kernel<Function, Out, In...>, {blocks, map_threads}, stream,
-                               function, out, inputs...);
+        error = vendor::launch(kernel, shape, stream, arguments...);
     if (callers_device != device)
         cudaSetDevice(callers_device);
     if (error != cudaSuccess)
-        return failure(GPUVEC_ERROR_DEVICE, "cannot launch the map: %s", cudaGetErrorString(error));
+        return failure(GPUVEC_ERROR_DEVICE, "cannot launch %s: %s", what,
+                       cudaGetErrorString(error));
     return {};
+}
+
+template <class Function, class Out, class... In>
+outcome launch_map(const gpuvec_context *ctx, Function function, view<Out> out,
+                   view<const In>... inputs)
+{
+    const auto blocks = static_cast<unsigned>((out.length + map_tile - 1) / map_tile);
+    const vendor::kernel_shape shape = {blocks, map_threads};
+    void (*const kernel)(Function, view<Out>, view<const In>...) = map_kernel<Function, Out, In...>;
+
+    return launch_in(ctx, "the map", kernel, shape, function, out, inputs...);
 }
 
 // Whether one thread's store could reach an element that another has yet to load.
