@@ -31,7 +31,7 @@ says_what_it_skips() {
     build || fail "$(cat out)"
     holds out "Skipped cg and pagerank, which need zlib"
     holds out "Skipped voxels"
-    [ "$(echo ./*)" = "./argon ./lattice ./mma ./objects ./option ./out ./poisson" ] ||
+    [ "$(echo ./*)" = "./argon ./gray-scott ./lattice ./mma ./objects ./option ./out ./poisson" ] ||
         fail "it made: $(ls)"
 }
 

@@ -10,7 +10,7 @@ read -ra cflags < <(pkg-config --cflags gpusparse zlib liblzf)
 read -ra shared < <(pkg-config --libs gpusparse zlib liblzf)
 read -ra static < <(pkg-config --static --libs gpusparse zlib)
 shared+=("-Wl,-rpath,$libdir")
-programs=(argon cg lattice mma option pagerank poisson voxels)
+programs=(argon cg gray-scott lattice mma option pagerank poisson voxels)
 cd "$tap_scratch" || exit
 
 # Nodes 1 and 2 point at 3, which points back at 1, so 3 has 18/37 of the rank.

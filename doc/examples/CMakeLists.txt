@@ -19,6 +19,7 @@ function(add_example name library)
 endfunction()
 
 add_example(argon common)
+add_example(gray-scott common picture.c)
 add_example(lattice common picture.c)
 add_example(mma common mma-solver.c mma-subproblem.c)
 add_example(option common)

@@ -33,13 +33,14 @@ matrices = $(files) csr readers/direction readers/edge-list readers/entries read
 graphs = $(matrices) graph ranking
 clouds = $(files) cloud-writer draft readers/cloud readers/pcd-binary readers/pcd-header
 
-all: argon lattice mma option poisson $(if $(call has,zlib),cg pagerank) \
+all: argon gray-scott lattice mma option poisson $(if $(call has,zlib),cg pagerank) \
 		$(if $(call has,zlib liblzf),voxels)
 	@$(if $(call has,zlib),,echo 'Skipped cg and pagerank, which need zlib (zlib1g-dev).')
 	@$(if $(call has,zlib liblzf),,echo 'Skipped voxels, which needs zlib and liblzf (liblzf-dev).')
 
 argon: $(call objects,argon $(common))
 cg: $(call objects,cg $(matrices))
+gray-scott: $(call objects,gray-scott draft picture $(common))
 lattice: $(call objects,lattice draft picture $(common))
 mma: $(call objects,mma mma-solver mma-subproblem $(common))
 option: $(call objects,option $(common))
@@ -52,7 +53,7 @@ cg pagerank pagerank-mpi objects/readers/load.o: private packages = zlib
 voxels objects/readers/pcd-binary.o: private packages = liblzf zlib
 pagerank-mpi objects/pagerank-mpi.o: private override CC = $(MPICC)
 
-argon cg lattice mma option pagerank pagerank-mpi poisson voxels:
+argon cg gray-scott lattice mma option pagerank pagerank-mpi poisson voxels:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libs,gpusparse $(packages)) $(rpath) -lm
 
 objects/%.o: $(here)/%.c $(wildcard $(here)/*.h $(here)/readers/*.h)
@@ -72,7 +73,8 @@ front: $(here)/front.cu
 	$(NVCC) -std=c++17 $(NVCCFLAGS) -o $@ $< $(call cflags,gpusparse) $(call libs,gpusparse) $(rpath)
 
 clean:
-	rm -f argon cg front heat lattice mma mma-cxx option pagerank pagerank-mpi poisson voxels
+	rm -f argon cg front gray-scott heat lattice mma mma-cxx option pagerank pagerank-mpi \
+		poisson voxels
 	rm -f objects/*.o objects/*.mod objects/readers/*.o
 
 .PHONY: all clean
