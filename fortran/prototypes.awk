@@ -8,7 +8,7 @@ BEGIN {
           "gpuvec_reduce_by_key.values gpuvec_reduce_by_key.out_keys " \
           "gpuvec_reduce_by_key.out_values gpuvec_reduce_by_key.device_count " \
           "gpuvec_select.device_count gpusparse_map_set_mask.mask gpusparse_get_one.column " \
-          "gpusparse_export.column", listed)
+          "gpusparse_export.column gpusparse_by_key.column", listed)
     for (i in listed)
         may_be_null[listed[i]] = 1
     handles = "(gpuvec_(options|context|vector)|gpusparse_map)"

@@ -56,7 +56,72 @@ class input
     std::unique_ptr<gpuvec_vector, void (*)(gpuvec_vector *)> lazy{nullptr, gpuvec_vector_free};
 };
 
+// The keys' axes, and then the row's if its length is a third operand.
+inline gpuvec::detail::shape shape_by_key(const gpuvec::detail::operand_shapes &operands)
+{
+    gpuvec::detail::shape result = operands.of[1];
+
+    if (operands.count > 2)
+        result.append(operands.of[2].as_extent());
+    return result;
+}
+
 } // namespace detail
+
+// A column that expressions read by key. It follows its map through every change.
+template <class T>
+class keyed
+{
+  public:
+    // Each key's value, or the background.
+    template <class Keys, class = gpuvec::detail::facts<Keys>>
+    auto operator[](Keys &&keys) const
+    {
+        if (width > 1)
+            throw gpuvec::error(GPUVEC_ERROR_ARGUMENT, "the column has the width " +
+                                                           std::to_string(width) +
+                                                           ", so read it with rows(keys)");
+        return look_up<0>("$[$]", std::forward<Keys>(keys));
+    }
+    // The same with one more axis, along each key's row.
+    template <class Keys, class = gpuvec::detail::facts<Keys>>
+    auto rows(Keys &&keys) const
+    {
+        if (width == 1)
+            throw gpuvec::error(GPUVEC_ERROR_ARGUMENT,
+                                "the column has the width 1, so read it with [keys]");
+        return look_up<1>("$[$, :$]", std::forward<Keys>(keys), width);
+    }
+    // For the C library, and for formulas as text.
+    const gpuvec_vector *handle() const
+    {
+        return source->handle();
+    }
+
+  private:
+    template <class Key>
+    friend class map;
+
+    keyed(const gpuvec::context &ctx, gpuvec_vector *made, size_t row_width) : width(row_width)
+    {
+        source =
+            std::make_shared<const gpuvec::vector<T>>(gpuvec::vector<T>::from_handle(ctx, made));
+    }
+
+    template <int RowAxes, class Keys, class... Width>
+    auto look_up(const char *text, Keys &&keys, Width... row_width) const
+    {
+        using of_keys = gpuvec::detail::facts<Keys>;
+
+        static_assert(gpuvec::detail::are_integers<Keys> && of_keys::type != GPUVEC_BOOL,
+                      "a key is an integer, or holds integers");
+        return gpuvec::detail::rearranged<of_keys::rank + RowAxes>(
+            {text, detail::shape_by_key}, *source, std::forward<Keys>(keys), row_width...);
+    }
+
+    std::shared_ptr<const gpuvec::vector<T>> source;
+    size_t width;
+};
 
 template <class Key>
 class map
@@ -265,6 +330,24 @@ class map
     vector<int64_t> lower_bound(const Keys &keys) const
     {
         return look_up<int64_t>(gpusparse_lower_bound, keys);
+    }
+
+    template <class T>
+    keyed<T> by_key(const char *column) const
+    {
+        gpuvec_vector *made = nullptr;
+        size_t width = 1;
+
+        for (const column_info &each : columns())
+            if (column && each.name == column)
+                width = each.width;
+        ctx.check(gpusparse_by_key(handle(), column, &made));
+        return keyed<T>(ctx, made, width);
+    }
+    // Says whether a key is stored.
+    keyed<bool> by_key() const
+    {
+        return by_key<bool>(nullptr);
     }
 
     // ---- The entries as a whole ----

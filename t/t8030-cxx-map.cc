@@ -57,6 +57,32 @@ static void inserts_and_lookups(const context &ctx)
     CHECK_INT(map.size(), 0);
 }
 
+static void by_key(const context &ctx)
+{
+    cell_map map = filled(ctx);
+    const keys asked(ctx, {69, 4, -4});
+    const auto mass = map.by_key<float>("mass"), velocity = map.by_key<float>("velocity");
+    const auto has = map.by_key();
+    const auto above = where(has[asked + 1], mass[asked + 1], -1);
+
+    CHECK_HOLDS(floats(above), 4, -1, 2);
+    CHECK_REAL(mass[-3].value(), 2);
+    CHECK_HOLDS(floats(flat(velocity.rows(asked + 1))), 3, 6, 0, 0, 2, 4);
+    CHECK_HOLDS(floats(velocity.rows(12)), 4, 8);
+    CHECK_INT(velocity.rows(asked).size(), 6);
+
+    map.insert(keys(ctx, {5}), floats(ctx, {9}));
+    map.flush();
+    CHECK_HOLDS(floats(above), 4, 9, 2);
+    map.column<float>("mass") += mass[map.keys() + 7];
+    CHECK_HOLDS(map.column<float>("mass"), 2, 13, 4, 4);
+
+    CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "width 2, so read it with rows", velocity[asked]);
+    CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "width 1", mass.rows(asked));
+    CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "f32, not f64", map.by_key<double>("mass"));
+    CHECK_THROWS(GPUVEC_ERROR_ARGUMENT, "weight", map.by_key<float>("weight"));
+}
+
 static void masks(const context &ctx)
 {
     const gpuvec::vector<uint32_t> key(ctx, {1});
@@ -166,6 +192,7 @@ int main()
 {
     static const tap_case cases[] = {
         {"vectors and expressions go in and come out", in_cxx<inserts_and_lookups>, TAP_BACKENDS},
+        {"expressions read columns by key", in_cxx<by_key>, TAP_BACKENDS},
         {"a mask picks the elements", in_cxx<masks>, TAP_BACKENDS},
         {"new keys are listed, and entries dropped", in_cxx<growing_and_thinning>, TAP_BACKENDS},
         {"a map's calls keep their place among fused statements", in_cxx<inside_fuse>,

@@ -12,6 +12,7 @@ program sparse
     call ok(gpusparse_map_add_column(map, 'charge', GPUVEC_F64, 1, 'sum'))
     call ok(gpusparse_map_add_column(map, 'speed', GPUVEC_F32, 2, 'last'))
     call batches
+    call by_key
     call single_items
     call views
     call columns
@@ -36,6 +37,20 @@ contains
         call fails(gpusparse_get(map, keys, 'mass', out), GPUVEC_ERROR_ARGUMENT, 'mass')
         call gpuvec_vector_free(keys)
         call gpuvec_vector_free(speeds)
+        call gpuvec_vector_free(out)
+    end subroutine
+
+    subroutine by_key
+        type(gpuvec_vector) :: speed, has, out
+
+        call ok(gpusparse_by_key(map, 'speed', speed))
+        call ok(gpusparse_by_key(map, vector=has))
+        call ok(gpuvec_vector_new(ctx, GPUVEC_F32, 2, out))
+        call ok(gpuvec_eval(ctx, 'out = has[iota(2) + 6] ? speed[7] : -1', &
+            [gpuvec_arg('out', out), gpuvec_arg('has', has), gpuvec_arg('speed', speed)]))
+        call expect_elements(out, [-1, 6], 'a column by key, and no column')
+        call gpuvec_vector_free(speed)
+        call gpuvec_vector_free(has)
         call gpuvec_vector_free(out)
     end subroutine
 
