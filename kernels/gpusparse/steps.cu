@@ -34,7 +34,8 @@ gpuvec_status launch_step(gpuvec_context *ctx, const Step *step, uint64_t count)
 
 #define DEFINE_BODY(name)                                                                          \
     struct name##_body {                                                                           \
-        [[maybe_unused]] __device__ static void at(const gsp_##name##_step &step, uint64_t i)      \
+        template <class Step>                                                                      \
+        __device__ static void at(const Step &step, uint64_t i)                                    \
         {                                                                                          \
             gsp_##name##_at(&step, i);                                                             \
         }                                                                                          \
