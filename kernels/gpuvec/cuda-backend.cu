@@ -89,6 +89,8 @@ gpuvec_status choose_device(gpuvec_context *ctx)
 
     cudaError_t error = cudaGetDeviceCount(&count);
 
+    if (error == cudaSuccess && ctx->options.device < 0 && ctx->options.has_local_rank && count > 0)
+        ctx->options.device = ctx->options.local_rank % count;
     if (error == cudaSuccess && ctx->options.device < 0)
         error = cudaGetDevice(&ctx->options.device);
     if (error != cudaSuccess)
@@ -239,7 +241,9 @@ const gvec_backend *gvec_cuda_backend(void)
                                              load_module,
                                              unload_module,
                                              holds_loop,
-                                             is_idle};
+                                             is_idle,
+                                             allocate_pinned,
+                                             release_pinned};
 
     return &backend;
 }

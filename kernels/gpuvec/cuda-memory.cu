@@ -50,6 +50,23 @@ void release(gpuvec_context *ctx, void *pointer, size_t bytes)
     ctx->options.release(ctx->options.user, GPUVEC_MEMORY_DEVICE, pointer, bytes);
 }
 
+gpuvec_status allocate_pinned(gpuvec_context *ctx, size_t bytes, void **pointer)
+{
+    return cuda_call(ctx, [=](cudaStream_t) { return cudaMallocHost(pointer, bytes); });
+}
+
+void release_pinned(gpuvec_context *ctx, void *pointer)
+{
+    if (is_inherited(ctx))
+        return;
+
+    const device_scope scope(ctx);
+    const relaxed_capture relaxed;
+
+    drain(ctx);
+    succeeded(cudaFreeHost(pointer));
+}
+
 // PyTorch deletes a tensor while its kernels on it are queued, on streams that are unknown here.
 // cudaFree waits for those, but the pool would hand the memory out again at once.
 void await_borrowers(gpuvec_context *ctx)

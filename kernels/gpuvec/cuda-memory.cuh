@@ -9,6 +9,8 @@ namespace gvec
 
 gpuvec_status allocate(gpuvec_context *ctx, size_t bytes, void **pointer);
 void release(gpuvec_context *ctx, void *pointer, size_t bytes);
+gpuvec_status allocate_pinned(gpuvec_context *ctx, size_t bytes, void **pointer);
+void release_pinned(gpuvec_context *ctx, void *pointer);
 void await_borrowers(gpuvec_context *ctx);
 void trim(gpuvec_context *ctx);
 gpuvec_status check_foreign(gpuvec_context *ctx, const void *pointer);

@@ -9,6 +9,8 @@
 #include "gpuvec/plan/explain.h"
 #include "gpuvec/plan/planner.h"
 #include "gpuvec/plan/run.h"
+#include "gpuvec/ranks.h"
+#include "gpuvec/syntax/global.h"
 
 static void lower_all(gvec_lowering *lowering, void *unused)
 {
@@ -30,13 +32,31 @@ static gpuvec_status begin(gpuvec_context *ctx, gvec_grammar grammar, const char
     return status;
 }
 
-gpuvec_status gpuvec_eval(gpuvec_context *ctx, const char *text, const gpuvec_arg *args,
-                          size_t count)
+static gpuvec_status evaluate(gpuvec_context *ctx, const char *text, const gpuvec_arg *args,
+                              size_t count, gvec_manner manner)
 {
     gvec_request request;
     const gpuvec_status status = begin(ctx, GVEC_STATEMENTS, text, args, count, &request);
 
+    request.manner = manner;
+    /* A plan from before the communicator came has no exchanges. */
+    request.variant = manner == GVEC_RUN_WITH_RANKS;
     return status == GPUVEC_OK ? gvec_run_request(ctx, &request) : status;
+}
+
+gpuvec_status gpuvec_eval(gpuvec_context *ctx, const char *text, const gpuvec_arg *args,
+                          size_t count)
+{
+    if (!ctx || !ctx->ranks || !text || !gvec_calls_global(text))
+        return evaluate(ctx, text, args, count, GVEC_RUN_ALONE);
+    ctx->ranks->begin(ctx->ranks, text);
+    return ctx->ranks->finish(ctx->ranks, evaluate(ctx, text, args, count, GVEC_RUN_WITH_RANKS));
+}
+
+gpuvec_status gpuvec_private_rehearse(gpuvec_context *ctx, const char *text, const gpuvec_arg *args,
+                                      size_t count)
+{
+    return evaluate(ctx, text, args, count, GVEC_REHEARSE);
 }
 
 gpuvec_status gpuvec_explain(gpuvec_context *ctx, const char *text, const gpuvec_arg *args,

@@ -9,6 +9,7 @@
 #include "gpuvec/cuda-backend.h"
 #include "gpuvec/jit/kernels.h"
 #include "gpuvec/plan/cache.h"
+#include "gpuvec/ranks.h"
 #include "gpuvec/runtime/threads.h"
 #include "options.h"
 
@@ -19,6 +20,8 @@ const char *gpuvec_version(void)
 
 static void close_context(gpuvec_context *ctx)
 {
+    if (ctx->ranks)
+        ctx->ranks->close(ctx->ranks);
     gvec_cache_free(ctx);
     gvec_kernels_free(ctx);
     gvec_scratch_free_all(ctx);

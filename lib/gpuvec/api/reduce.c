@@ -262,7 +262,8 @@ gpuvec_status gpuvec_reduce_by_key(const gpuvec_vector *keys, const gpuvec_vecto
         BY_KEY_ARGUMENTS,
         gvec_variant_of(&parsed.combine, GVEC_VARIANT_BY_KEY, parsed.equal->serial),
         lower_by_key,
-        &parsed};
+        &parsed,
+        GVEC_RUN_ALONE};
     gpuvec_vector *const empty[] = {out_keys && gvec_vector_can_grow(out_keys) ? out_keys : NULL,
                                     out_values && gvec_vector_can_grow(out_values) ? out_values
                                                                                    : NULL};
@@ -319,5 +320,5 @@ gpuvec_status gpuvec_reduce(const gpuvec_vector *values, const char *op, gpuvec_
     return gvec_run_request(
         ctx, &(gvec_request){parsed.combine.formula, names, args, REDUCE_ARGUMENTS,
                              gvec_variant_of(&parsed.combine, GVEC_VARIANT_REDUCE, 0), lower_reduce,
-                             &parsed});
+                             &parsed, GVEC_RUN_ALONE});
 }

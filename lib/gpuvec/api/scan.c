@@ -115,5 +115,5 @@ gpuvec_status gpuvec_scan(const gpuvec_vector *values, const char *op, gpuvec_sc
     return gvec_run_request(
         ctx, &(gvec_request){scan.combine.formula, names, args, ARGUMENTS,
                              gvec_variant_of(&scan.combine, GVEC_VARIANT_SCAN, scan.exclusive),
-                             lower_scan, &scan});
+                             lower_scan, &scan, GVEC_RUN_ALONE});
 }

@@ -192,7 +192,8 @@ gpuvec_status gpuvec_select(const gpuvec_vector *values, const gpuvec_vector *ma
                             ARGUMENTS,
                             (uint64_t)counted << GVEC_VARIANT_BITS | GVEC_VARIANT_SELECT,
                             lower_select,
-                            &counted};
+                            &counted,
+                            GVEC_RUN_ALONE};
 
     if (waits)
         status = gpuvec_private_refuse_capture(ctx, "wait");

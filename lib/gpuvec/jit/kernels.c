@@ -181,7 +181,8 @@ gpuvec_status gvec_kernels_attach(gpuvec_context *ctx, gvec_pass *passes, size_t
     if (!ctx->kernels)
         return GPUVEC_OK;
     for (size_t i = 0; status == GPUVEC_OK && i < count; i++)
-        if (passes[i].kind != GVEC_PASS_SORT && !is_loop_of_way(&passes[i], GVEC_WHOLE_NEVER))
+        if (passes[i].kind != GVEC_PASS_SORT && passes[i].kind != GVEC_PASS_EXCHANGE &&
+            !is_loop_of_way(&passes[i], GVEC_WHOLE_NEVER))
             status = attach(ctx, &passes[i]);
     /* The call will wait for each of its kernels in turn, so let them all compile at once. */
     for (size_t i = 0; ctx->options.jit == GPUVEC_JIT_EAGER && status == GPUVEC_OK && i < count;
@@ -326,7 +327,9 @@ void gvec_kernel_describe(const gpuvec_context *ctx, const gvec_pass *pass, char
                           : kernel                 ? kernel->failure
                                                    : NULL;
 
-    if (!ctx->backend->load)
+    if (pass->kind == GVEC_PASS_EXCHANGE)
+        snprintf(text, room, "the host, as one collective");
+    else if (!ctx->backend->load)
         snprintf(text, room, "%s", ctx->description);
     else if (pass->kind == GVEC_PASS_SORT)
         snprintf(text, room, "the library's own kernels");

@@ -50,6 +50,7 @@ typedef struct gvec_lowering {
     uint32_t terms;
     uint32_t branch; /* 1 + the position of the innermost term that a condition selects, or 0 */
     uint32_t stores;
+    bool spans_ranks; /* the reduction in hand does */
     gvec_meaning *meanings;
     struct gvec_temporaries *temporaries;
     struct gvec_variable *variables; /* numbered as temporaries are; NULL if there is no var */

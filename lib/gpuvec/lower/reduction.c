@@ -5,7 +5,9 @@
 #include "broadcast.h"
 #include "complex-maths.h"
 #include "elementwise.h"
+#include "global.h"
 #include "gpuvec/graph/remap.h"
+#include "gpuvec/program/exchange.h"
 #include "half.h"
 #include "known.h"
 #include "promote.h"
@@ -47,8 +49,8 @@ static __attribute__((noinline)) gvec_value as_rows(gvec_lowering *lowering, gve
         GVEC_MATRIX(value.shape.extent[axis], gvec_elements(shape_after(value.shape, axis))));
 }
 
-static gvec_value reduce(gvec_lowering *lowering, gvec_reducer reducer, int32_t axis,
-                         gvec_value value)
+static gvec_value reduce_here(gvec_lowering *lowering, gvec_reducer reducer, int32_t axis,
+                              gvec_value value)
 {
     gvec_graph *graph = lowering->graph;
     gvec_value wide = gvec_widen_value(lowering, value);
@@ -69,6 +71,26 @@ static gvec_value reduce(gvec_lowering *lowering, gvec_reducer reducer, int32_t 
     return gvec_with_node(
         result,
         gvec_reshape(graph, result.node, GVEC_VECTOR(gvec_elements(result.shape)), result.shape));
+}
+
+static gvec_value combined(gvec_lowering *lowering, gvec_reducer reducer, gvec_value result)
+{
+    return lowering->spans_ranks ? gvec_across_ranks(lowering, reducer, result) : result;
+}
+
+static gvec_value reduce(gvec_lowering *lowering, gvec_reducer reducer, int32_t axis,
+                         gvec_value value)
+{
+    return combined(lowering, reducer, reduce_here(lowering, reducer, axis, value));
+}
+
+/* count_along, on all the ranks that the reduction spans. */
+static gvec_node *total_along(gvec_lowering *lowering, gvec_kind kind, gvec_shape shape,
+                              int32_t axis)
+{
+    gvec_node *here = gvec_integer(lowering->graph, kind, count_along(shape, axis));
+
+    return combined(lowering, GVEC_REDUCER_SUM, gvec_weak_scalar(here, gvec_kind_type(kind))).node;
 }
 
 static gvec_value sum(gvec_lowering *lowering, int32_t axis, gvec_value value)
@@ -160,8 +182,10 @@ static gvec_value infnorm(gvec_lowering *lowering, int32_t axis, gvec_value valu
     size.type = gvec_part_type(size.type);
     if (value.type == GPUVEC_I64)
         size = gvec_convert(lowering, size, GPUVEC_U64);
-    return reduce(lowering, gvec_is_empty(value.shape) ? GVEC_REDUCER_SUM : GVEC_REDUCER_MAX, axis,
-                  size);
+    return combined(lowering, GVEC_REDUCER_MAX,
+                    reduce_here(lowering,
+                                gvec_is_empty(value.shape) ? GVEC_REDUCER_SUM : GVEC_REDUCER_MAX,
+                                axis, size));
 }
 
 static gvec_value min_positive(gvec_lowering *lowering, int32_t axis, gvec_value value)
@@ -229,10 +253,11 @@ static gvec_value tally(gvec_lowering *lowering, gvec_function_id id, int32_t ax
     gvec_value result = sum(lowering, axis, gvec_truth(lowering, value));
 
     if (id != GVEC_FN_COUNT) {
-        result.node = id == GVEC_FN_ANY
-                          ? gvec_with_integer(lowering->graph, GVEC_OP_UNEQUAL, result.node, 0)
-                          : gvec_with_integer(lowering->graph, GVEC_OP_EQUAL, result.node,
-                                              count_along(value.shape, axis));
+        result.node =
+            id == GVEC_FN_ANY
+                ? gvec_with_integer(lowering->graph, GVEC_OP_UNEQUAL, result.node, 0)
+                : gvec_binary(lowering->graph, GVEC_OP_EQUAL, result.node,
+                              total_along(lowering, result.node->is.kind, value.shape, axis));
         result.type = GPUVEC_BOOL;
     }
     return result;
@@ -242,8 +267,9 @@ static gvec_value mean(gvec_lowering *lowering, int32_t axis, gvec_value value)
 {
     const gvec_value total = sum(lowering, axis, gvec_convert(lowering, value, GPUVEC_F64));
 
-    return gvec_with_node(total, gvec_with_integer(lowering->graph, GVEC_OP_DIVIDE, total.node,
-                                                   count_along(value.shape, axis)));
+    return gvec_with_node(total,
+                          gvec_binary(lowering->graph, GVEC_OP_DIVIDE, total.node,
+                                      total_along(lowering, GVEC_KIND_f64, value.shape, axis)));
 }
 
 static __attribute__((noinline)) gvec_node *first_along(gvec_graph *graph, gvec_value value,
@@ -260,7 +286,7 @@ static __attribute__((noinline)) gvec_node *first_along(gvec_graph *graph, gvec_
 static gvec_value variance(gvec_lowering *lowering, int32_t axis, gvec_value value)
 {
     gvec_graph *graph = lowering->graph;
-    const int64_t n = count_along(value.shape, axis);
+    gvec_node *origin = gvec_integer(graph, GVEC_KIND_f64, 0);
 
     if (gvec_is_complex(value)) {
         const gvec_value real = variance(lowering, axis, gvec_part_value(value, 0));
@@ -269,19 +295,35 @@ static gvec_value variance(gvec_lowering *lowering, int32_t axis, gvec_value val
                                variance(lowering, axis, gvec_part_value(value, 1)));
     }
     value = gvec_convert(lowering, value, GPUVEC_F64);
-    if (!gvec_is_empty(value.shape))
-        value.node =
-            gvec_binary(graph, GVEC_OP_SUBTRACT, value.node, first_along(graph, value, axis));
+    if (!gvec_is_empty(value.shape)) {
+        origin = first_along(graph, value, axis);
+        value.node = gvec_binary(graph, GVEC_OP_SUBTRACT, value.node, origin);
+    }
 
-    const gvec_value total = sum(lowering, axis, value);
-    gvec_node *excess = gvec_with_integer(
-        graph, GVEC_OP_DIVIDE, gvec_binary(graph, GVEC_OP_MULTIPLY, total.node, total.node), n);
-    gvec_node *squares =
-        gvec_binary(graph, GVEC_OP_SUBTRACT, sum_of_squares(lowering, axis, value, 0).node, excess);
+    const gvec_value total = reduce_here(lowering, GVEC_REDUCER_SUM, axis, value);
+    const gvec_value square = gvec_with_node(value, gvec_squared_size(graph, value.node));
+    gvec_node *moments[GVEC_MOMENT_ARRAYS] = {
+        [GVEC_MOMENT_COUNT] = gvec_integer(graph, GVEC_KIND_f64, count_along(value.shape, axis)),
+        [GVEC_MOMENT_ORIGIN] = origin,
+        [GVEC_MOMENT_SUM] = total.node,
+        [GVEC_MOMENT_SQUARES] = reduce_here(lowering, GVEC_REDUCER_SUM, axis, square).node};
+
+    if (lowering->spans_ranks) {
+        if (axis != EVERY_AXIS && !gvec_is_empty(value.shape)) {
+            value.shape.extent[axis] = 1;
+            moments[GVEC_MOMENT_ORIGIN] = gvec_reshape(graph, origin, value.shape, total.shape);
+        }
+        gvec_moments_across_ranks(lowering, total.shape, moments);
+    }
+
+    gvec_node *n = moments[GVEC_MOMENT_COUNT], *first = moments[GVEC_MOMENT_SUM];
+    gvec_node *excess =
+        gvec_binary(graph, GVEC_OP_DIVIDE, gvec_binary(graph, GVEC_OP_MULTIPLY, first, first), n);
+    gvec_node *squares = gvec_binary(graph, GVEC_OP_SUBTRACT, moments[GVEC_MOMENT_SQUARES], excess);
 
     return gvec_with_node(
-        total, gvec_with_integer(graph, GVEC_OP_MAX,
-                                 gvec_with_integer(graph, GVEC_OP_DIVIDE, squares, n), 0));
+        total,
+        gvec_with_integer(graph, GVEC_OP_MAX, gvec_binary(graph, GVEC_OP_DIVIDE, squares, n), 0));
 }
 
 static int32_t axis_to_reduce(gvec_lowering *lowering, const gvec_term *term,
@@ -312,6 +354,7 @@ gvec_value gvec_lower_reduction(gvec_lowering *lowering, const gvec_term *term,
                                                          : gvec_unpacked(lowering, operands[0]);
     const int32_t axis = axis_to_reduce(lowering, term, operands, value.shape);
 
+    lowering->spans_ranks = gvec_spans_ranks(lowering, term);
     switch (function->id) {
     case GVEC_FN_ARG:
         return position_of(lowering, function->detail, axis, value);

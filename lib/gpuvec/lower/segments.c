@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "broadcast.h"
+#include "global.h"
 #include "gpuvec/graph/remap.h"
 #include "known.h"
 #include "order.h"
@@ -65,7 +66,7 @@ static gvec_value fold_segments(gvec_lowering *lowering, const gvec_term *term, 
                      gvec_result_shape(&pending), shape);
     result.seams = NULL;
     result.shape = shape;
-    return result;
+    return gvec_spans_ranks(lowering, term) ? gvec_across_ranks(lowering, reducer, result) : result;
 }
 
 /* 0 if the offsets suit that many items, and otherwise -1 and a fault. */

@@ -38,6 +38,12 @@ typedef struct gvec_plan {
         patch_count, word_count, step_count;
 } gvec_plan;
 
+typedef enum gvec_manner {
+    GVEC_RUN_ALONE,
+    GVEC_RUN_WITH_RANKS, /* they start together, and agree on how it ended */
+    GVEC_REHEARSE
+} gvec_manner;
+
 typedef struct gvec_request {
     gvec_formula *formula; /* it keeps the plans */
     const gvec_name *names;
@@ -46,6 +52,7 @@ typedef struct gvec_request {
     uint64_t variant; /* whatever else lower depends on */
     void (*lower)(gvec_lowering *lowering, void *details);
     void *details;
+    gvec_manner manner;
 } gvec_request;
 
 #endif

@@ -49,13 +49,14 @@ static gvec_loop_way way_for(const gvec_scheduler *scheduler, const gvec_loop *l
     return loop->tests ? GVEC_WHOLE_IN_CAPTURE : GVEC_WHOLE_NEVER;
 }
 
-/* A round with a loop in it may take any time to queue, so none is queued in vain. */
+/* A round with a loop in it may take any time to queue, and the gate cannot hold an exchange back,
+ * so no such round is queued in vain. */
 static uint64_t lead_for(const gvec_scheduler *scheduler, const gvec_loop *loop)
 {
     if (!scheduler->for_gpu || !loop->tests)
         return 0;
     for (size_t i = loop->head + 1; i <= loop->last; i++)
-        if (scheduler->launches[i]->opens)
+        if (scheduler->launches[i]->opens || scheduler->launches[i]->part_count)
             return 0;
     return gvec_max_u64(1, PASSES_AHEAD / (loop->last - loop->head));
 }
@@ -138,12 +139,17 @@ gpuvec_status gvec_run_rounds(gpuvec_context *ctx, const gvec_pass *loop, gvec_o
     return status;
 }
 
-static void say_queueing(gvec_report *report, const gvec_pass *loop)
+static void say_queueing(gvec_report *report, const gvec_launch *launch)
 {
+    const gvec_pass *loop = &launch->pass;
     const uint64_t lead = loop->words[GVEC_LOOP_LEAD];
+    bool exchanges = false;
 
+    for (size_t i = launch->opens->head + 1; i <= launch->opens->last; i++)
+        exchanges |= report->scheduler->launches[i]->part_count != 0;
     if (!loop->words[GVEC_LOOP_TESTS])
-        gvec_say(report, "every round queued, with no wait");
+        gvec_say(report, "every round queued, with no wait%s",
+                 exchanges ? " but for exchanges" : "");
     else if (lead == 0)
         gvec_say(report, "one round at a time, with a wait for the test before each");
     else
@@ -168,5 +174,5 @@ void gvec_explain_rounds(gvec_report *report, const gvec_launch *launch)
         else if (is_in_whole_loop(scheduler, launch))
             gvec_say(report, "part of the outer loop's launch; until then, ");
     }
-    say_queueing(report, &launch->pass);
+    say_queueing(report, launch);
 }

@@ -3,11 +3,13 @@
 #include "run.h"
 
 #include "cache.h"
+#include "exchange.h"
 #include "gpuvec/lower/repeat.h"
+#include "gpuvec/ranks.h"
 #include "gpuvec/runtime/float_mode.h"
 
-/* Either every empty output grows, or none does. */
-static gpuvec_status grow_outputs(gpuvec_context *ctx, const gvec_plan *plan)
+/* Either every empty output grows, on every one of the ranks, or none does. */
+static gpuvec_status grow_outputs(gpuvec_context *ctx, const gvec_plan *plan, gpuvec_ranks *ranks)
 {
     const gvec_input *inputs = ctx->cache->binding.inputs.items;
     gpuvec_status status = GPUVEC_OK;
@@ -16,6 +18,8 @@ static gpuvec_status grow_outputs(gpuvec_context *ctx, const gvec_plan *plan)
     for (; status == GPUVEC_OK && made < plan->growth_count; made++)
         status = gvec_buffer_for(ctx, inputs[plan->growths[made].subject].type,
                                  plan->growths[made].value, &plan->grown[made]);
+    if (ranks)
+        status = ranks->start(ranks, status, gvec_largest_exchange(plan->steps, plan->step_count));
     for (size_t i = 0; i < made; i++) {
         if (status == GPUVEC_OK)
             gvec_vector_adopt(inputs[plan->growths[i].subject].vector, plan->grown[i],
@@ -46,7 +50,8 @@ static void fill_blanks(const gpuvec_context *ctx, const gvec_plan *plan, const 
     }
 }
 
-static gpuvec_status run_steps(gpuvec_context *ctx, const gvec_plan *plan, bool capturing)
+static gpuvec_status run_steps(gpuvec_context *ctx, const gvec_plan *plan, bool capturing,
+                               gpuvec_ranks *ranks)
 {
     /* Even a plan that does not signal may write the mailbox, and so outdates earlier tickets. */
     ctx->last_ticket++;
@@ -54,8 +59,11 @@ static gpuvec_status run_steps(gpuvec_context *ctx, const gvec_plan *plan, bool 
     gpuvec_status status = gvec_run_steps(ctx, plan->steps, plan->step_count,
                                           (gvec_occasion){capturing, plan->signals, false});
 
-    if (status == GPUVEC_OK && (plan->result_count || ctx->backend->id == GPUVEC_BACKEND_CPU))
+    if (status == GPUVEC_OK &&
+        (plan->result_count || ranks || ctx->backend->id == GPUVEC_BACKEND_CPU))
         status = gpuvec_private_await(ctx, plan->signals ? ctx->last_ticket : 0);
+    if (ranks)
+        status = ranks->finish(ranks, status);
     for (size_t i = 0; status == GPUVEC_OK && i < plan->result_count; i++) {
         const gvec_input *input = &ctx->cache->binding.inputs.items[plan->results[i].subject];
 
@@ -67,11 +75,14 @@ static gpuvec_status run_steps(gpuvec_context *ctx, const gvec_plan *plan, bool 
 
 static gpuvec_status bind_and_run(gpuvec_context *ctx, const gvec_request *request)
 {
+    gpuvec_ranks *ranks = request->manner == GVEC_RUN_WITH_RANKS ? ctx->ranks : NULL;
     gvec_plan *plan;
     void *scratch = NULL;
     gpuvec_status status = gvec_bind(ctx, &ctx->cache->binding, request->names, request->args,
                                      request->count, request->variant);
 
+    if (status == GPUVEC_OK && ranks)
+        status = gpuvec_private_refuse_capture(ctx, "wait for other ranks");
     if (status == GPUVEC_OK)
         status = gvec_cache_plan(ctx, request, &plan);
     if (status != GPUVEC_OK)
@@ -93,12 +104,14 @@ static gpuvec_status bind_and_run(gpuvec_context *ctx, const gvec_request *reque
                                    gvec_as_i64(plan->host_values[plan->counts[i].subject]));
     if (status == GPUVEC_OK && plan->scratch_bytes)
         status = gpuvec_private_scratch(ctx, GPUVEC_SCRATCH_FORMULA, plan->scratch_bytes, &scratch);
+    if (request->manner == GVEC_REHEARSE)
+        return status;
     if (status == GPUVEC_OK)
-        status = grow_outputs(ctx, plan);
+        status = grow_outputs(ctx, plan, ranks);
     if (status != GPUVEC_OK)
         return status;
     fill_blanks(ctx, plan, scratch);
-    return run_steps(ctx, plan, capturing);
+    return run_steps(ctx, plan, capturing, ranks);
 }
 
 gpuvec_status gvec_run_request(gpuvec_context *ctx, const gvec_request *request)

@@ -4,10 +4,12 @@
 
 #include <inttypes.h>
 
+#include "exchange.h"
 #include "gpuvec/jit/kernels.h"
 #include "gpuvec/schedule/encode-fold.h"
 #include "gpuvec/schedule/encode-map.h"
 #include "gpuvec/schedule/encode-sort.h"
+#include "gpuvec/schedule/exchange.h"
 #include "gpuvec/schedule/loop.h"
 #include "rounds.h"
 
@@ -101,6 +103,8 @@ const gvec_step_functions gvec_steps[GVEC_PASS_KINDS] = {
     [GVEC_PASS_SELECT] = {gvec_encode_fold, size_pass, run_pass, explain_fold},
     [GVEC_PASS_SORT] = {gvec_encode_sort, size_pass, run_pass, explain_sort},
     [GVEC_PASS_LOOP] = {gvec_encode_loop, no_size, gvec_run_rounds, gvec_explain_rounds},
+    [GVEC_PASS_EXCHANGE] = {gvec_encode_exchange, no_size, gvec_run_exchange,
+                            gvec_explain_exchange},
 };
 
 void gvec_encode_launches(gvec_scheduler *scheduler)

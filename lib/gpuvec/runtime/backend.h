@@ -20,7 +20,8 @@ typedef enum gvec_pass_kind {
     GVEC_PASS_SCAN,
     GVEC_PASS_SELECT,
     GVEC_PASS_SORT,
-    GVEC_PASS_LOOP, /* it has no instructions, and its body follows it in the same array */
+    GVEC_PASS_LOOP,     /* it has no instructions, and its body follows it in the same array */
+    GVEC_PASS_EXCHANGE, /* between ranks; no back end has an executor for it */
     GVEC_PASS_KINDS
 } gvec_pass_kind;
 
@@ -128,6 +129,10 @@ typedef struct gvec_backend {
     /* Those two wait for all the GPU's work. This says, within a millisecond, whether the stream is
      * empty and no kernel is running. Not during a capture. */
     bool (*is_idle)(gpuvec_context *ctx);
+
+    /* NULL in a back end whose copies are as quick with any host memory. */
+    gpuvec_status (*allocate_pinned)(gpuvec_context *ctx, size_t bytes, void **pointer);
+    void (*release_pinned)(gpuvec_context *ctx, void *pointer);
 } gvec_backend;
 
 #ifdef __cplusplus

@@ -25,6 +25,8 @@ struct gpuvec_options {
     gpuvec_jit jit;
     int32_t device;
     int32_t threads;
+    bool has_local_rank;
+    int32_t local_rank;
     bool has_strict;
     bool strict;
     bool has_stream;
@@ -99,6 +101,7 @@ struct gpuvec_context {
     struct gvec_pool *pool;
     struct gvec_cache *cache;
     struct gvec_kernels *kernels;
+    struct gpuvec_ranks *ranks; /* NULL without a communicator */
 
     char description[96];
     char fallback_reason[256]; /* empty unless a GPU was tried first */

@@ -21,10 +21,12 @@ typedef struct gvec_repetition {
     struct gvec_repetition *outer;
 } gvec_repetition;
 
-/* It is a loop, which its body follows; or a fold; or else an effect on that space. */
+/* It is a loop, which its body follows; or a fold; or an exchange; or else an effect on that space.
+ */
 typedef struct gvec_entry {
     gvec_repetition *loop;
     const gvec_fold *fold;
+    const struct gvec_exchange_entry *exchange;
     gvec_effect effect;
     gvec_shape space;
 } gvec_entry;

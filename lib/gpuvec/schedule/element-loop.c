@@ -48,7 +48,7 @@ static bool find_space(draft *loop)
 
         if (entry->loop)
             continue;
-        if (entry->fold ||
+        if (entry->fold || entry->exchange ||
             (entry->effect.form != GVEC_EFFECT_STORE && entry->effect.form != GVEC_EFFECT_CHECK))
             return false;
         if (gvec_elements(entry->space) > gvec_elements(loop->space))

@@ -134,6 +134,10 @@ typedef struct gvec_launch {
     gvec_fold *fold;  /* its input is the one piece */
     gvec_loop *loop;  /* the innermost one around it, or NULL */
     gvec_loop *opens; /* if it is a loop */
+
+    struct gvec_exchange_entry *parts; /* if it is an exchange */
+    size_t part_count;
+
     bool takes_epilogue;
     uint32_t words;
     gvec_barrier barrier;

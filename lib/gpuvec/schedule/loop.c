@@ -3,6 +3,7 @@
 #include "loop.h"
 
 #include "element-loop.h"
+#include "exchange.h"
 #include "gpuvec/graph/guard.h"
 #include "gpuvec/graph/walk.h"
 #include "place.h"
@@ -83,6 +84,8 @@ static void place_entries(gvec_scheduler *scheduler, const gvec_entry *entries, 
     for (size_t i = first; i < end; i = entries[i].loop ? entries[i].loop->end : i + 1) {
         if (entries[i].fold)
             gvec_place_fold(scheduler, entries[i].fold);
+        else if (entries[i].exchange)
+            gvec_place_exchange(scheduler, entries[i].exchange);
         else if (!entries[i].loop)
             gvec_place(scheduler, entries[i].effect, entries[i].space);
         else if (!gvec_place_element_loop(scheduler, entries, i))

@@ -9,7 +9,6 @@
 #include "gpuvec/graph/verify.h"
 #include "gpuvec/graph/walk.h"
 #include "gpuvec/program/table.h"
-#include "hazard.h"
 
 /* This keeps planning linear. Past it the scheduler fuses less, and stays right. */
 enum {
@@ -192,6 +191,12 @@ static gvec_launch *add_launch(gvec_scheduler *scheduler, gvec_opening earliest,
     *GVEC_APPEND(scheduler->arena, gvec_launch *, scheduler->launches, scheduler->launch_count) =
         launch;
     return launch;
+}
+
+gvec_launch *gvec_add_lone_launch(gvec_scheduler *scheduler, gvec_opening earliest,
+                                  const char *what)
+{
+    return add_launch(scheduler, earliest, what);
 }
 
 static void append_effect(gvec_scheduler *scheduler, gvec_piece *piece, gvec_effect effect)

@@ -18,6 +18,8 @@ typedef struct gvec_scheduler {
     gvec_loop *loop;            /* the innermost one that launches are being added to, or NULL */
     size_t after_edge; /* the first launch since a loop began or ended. Nothing goes before it. */
     gvec_region *gate; /* NULL until a while needs it */
+
+    struct gvec_exchanges *exchanges; /* NULL until a global() needs it */
 } gvec_scheduler;
 
 typedef struct gvec_node_notes {

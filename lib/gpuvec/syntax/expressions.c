@@ -3,6 +3,7 @@
 #include "expressions.h"
 
 #include "advice.h"
+#include "global.h"
 #include "inlining.h"
 #include "names.h"
 #include "reader.h"
@@ -130,6 +131,8 @@ static gvec_term *parse_call(gvec_parser *parser, gvec_token name)
                           limit, limit == 1 ? "" : "s", count);
     if (function->id >= GVEC_FN_LEN || (function->id == GVEC_FN_EXTREME && count == 1))
         refuse_in_operator(parser, name.position, function->name);
+    if (function->id == GVEC_FN_GLOBAL)
+        return gvec_make_global(parser, name.position, draft->operands[0]);
 
     gvec_term *term =
         gvec_make_term(parser, GVEC_TERM_CALL, name.position, draft->operands, draft->count);

@@ -83,6 +83,7 @@ typedef struct gvec_term {
     uint32_t axis_at;    /* the operands that have, or 0 */
     uint32_t option_at;  /* fill= or descending= */
     bool bracketed;
+    bool is_global; /* a reduction under global() */
     bool is_target; /* it names a place to store to, so no copy can stand for it */
 } gvec_term;
 

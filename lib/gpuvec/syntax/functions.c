@@ -42,6 +42,7 @@ const gvec_function gvec_functions[] = {
     {"segmin", GVEC_FN_SEGMENTS, GVEC_REDUCER_MIN, 2, 2},
     {"segmax", GVEC_FN_SEGMENTS, GVEC_REDUCER_MAX, 2, 2},
     {"segment", GVEC_FN_SEGMENT, 0, 2, 2},
+    {"global", GVEC_FN_GLOBAL, 0, 1, 1},
 
     {"cumsum", GVEC_FN_SCAN, GVEC_REDUCER_SUM, 1, 1},
     {"cumprod", GVEC_FN_SCAN, GVEC_REDUCER_PROD, 1, 1},

@@ -53,7 +53,8 @@ typedef enum gvec_function_id {
     /* From here on, functions are about order. */
     GVEC_FN_SCAN, /* detail: a gvec_reducer */
     GVEC_FN_SORT, /* detail: whether it gives positions */
-    GVEC_FN_SEARCH
+    GVEC_FN_SEARCH,
+    GVEC_FN_GLOBAL /* the parser leaves no term of it */
 } gvec_function_id;
 
 typedef struct gvec_function {
