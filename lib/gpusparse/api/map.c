@@ -53,6 +53,9 @@ void gpusparse_map_free(gpusparse_map *map)
         return;
     }
     ctx = map->ctx;
+    if (map->ranges)
+        gpuvec_private_free(ctx, GPUVEC_MEMORY_HOST, map->ranges,
+                            gsp_ranges_bytes(map->ranges->count));
     gsp_free_flusher(&map->store.schema, &map->flusher);
     gsp_free_inbox(&map->store.schema, &map->inbox);
     gsp_free_store(&map->store);

@@ -5,6 +5,7 @@
 
 #include "gpusparse/flush/flush.h"
 #include "gpusparse/queue/inbox.h"
+#include "gpusparse/shipping.h"
 
 /* No part points into another, so two maps are swapped by assignment. */
 struct gpusparse_map {
@@ -13,6 +14,13 @@ struct gpusparse_map {
     gsp_store store;
     gsp_inbox inbox;
     gsp_flusher flusher;
+    gsp_queue arrivals;       /* from other ranks; it has memory only during a collective flush */
+    gpusparse_ranges *ranges; /* NULL until a collective call */
 };
+
+static inline size_t gsp_ranges_bytes(size_t count)
+{
+    return sizeof(gpusparse_ranges) + count * sizeof(uint64_t);
+}
 
 #endif

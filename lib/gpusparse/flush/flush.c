@@ -322,17 +322,21 @@ static gpuvec_status run_flush(gsp_flusher *flusher, gsp_store *store, gsp_queue
     bool done = false;
 
     set_inputs(&store->schema, queue, flusher->inputs);
-    if (status == GPUVEC_OK && !keeps_pattern && !added)
+    if (status == GPUVEC_OK && !keeps_pattern && !added && !flusher->consent)
         status = gsp_try_tiny_flush(flusher, store, queue, &done);
     if (status != GPUVEC_OK || done)
         return status;
     status = prepare(&f);
+    if (status == GPUVEC_OK && f.sorting.spoils_queue && flusher->consent)
+        status = flusher->consent(flusher->user);
     if (status == GPUVEC_OK)
         status = gsp_sort(store, &f.sorting, f.plan_work, f.plan_words);
     if (status == GPUVEC_OK)
         status = plan(&f);
     if (status == GPUVEC_OK && !f.sorting.spoils_queue)
         status = prepare_exactly(&f);
+    if (status == GPUVEC_OK && !f.sorting.spoils_queue && flusher->consent)
+        status = flusher->consent(flusher->user);
     flusher->added_keys = f.change.counts.fresh > 0;
     return status == GPUVEC_OK ? commit(&f) : status;
 }

@@ -11,6 +11,9 @@ typedef struct gsp_flusher {
     size_t input_room;
     gsp_pattern pattern;
     bool added_keys; /* the last flush did, so the next is likely to */
+    /* NULL, or asked once, after all that can fail and before the first write to an entry. */
+    gpuvec_status (*consent)(void *user);
+    void *user;
 } gsp_flusher;
 
 /* Makes room for all the columns that the schema has room for. */

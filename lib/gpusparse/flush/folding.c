@@ -63,6 +63,7 @@ gsp_fold_step gsp_fold_step_of(const gsp_store *store, const gsp_folding *foldin
         .fresh = gsp_values_in(column, folding->fresh.table, folding->fresh.first),
         .background = column->background,
         .width = column->width,
+        .first_place = queue ? queue->first_place : 0,
         .size = column->size,
         .type = type_to_fold(column),
         .reducer = column->reducer,

@@ -34,6 +34,7 @@ typedef struct gsp_queue {
     gsp_survey *survey;
     gsp_tally *tally;
     size_t bytes, count, removals;
+    uint64_t first_place;   /* of its sorted items, in a batch that several ranks share */
     uint64_t survey_ticket; /* 0, or that with which the survey was posted */
     bool surveyed;          /* it is one batch, whose codes are in low_words if the survey allows */
 } gsp_queue;

@@ -33,6 +33,7 @@ typedef struct gsp_fold_step {
     void *stored, *fresh;
     gsp_background background;
     uint64_t width;
+    uint64_t first_place; /* what start and stop count from */
     uint32_t size;
     gpuvec_type type;
     gsp_reducer reducer;
@@ -177,8 +178,8 @@ GVEC_INLINE uint64_t gsp_describe_places(const gsp_fold_step *step, gsp_partial 
                                          uint32_t first, uint32_t stop)
 {
     uint64_t value = step->reducer == GSP_COUNT   ? stop - first
-                     : step->reducer == GSP_START ? first
-                                                  : stop;
+                     : step->reducer == GSP_START ? step->first_place + first
+                                                  : step->first_place + stop;
 
     if (gvec_type_is_float(step->type))
         value = gvec_word_f64((double)value);

@@ -186,6 +186,7 @@ void gsp_swap_blocks(gsp_store *store)
 
 void gsp_outdate_views(gsp_store *store)
 {
+    store->version++;
     if (store->block.buffer)
         gpuvec_private_buffer_outdate(store->block.buffer);
 }

@@ -21,6 +21,7 @@ typedef struct gsp_store {
     size_t head, tail;
     size_t removed; /* marked slots, all in the head; with none, the marks hold nothing */
     bool indexed;
+    uint64_t version; /* counts the times that views were outdated */
     gsp_tuning tuning;
 } gsp_store;
 
