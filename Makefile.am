@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Builds both libraries, with their tests, examples and benchmarks. It needs GNU make.
+# Builds the libraries, with their tests, examples and benchmarks. It needs GNU make.
 #
 # The included .am files list what there is; this one says how it is built. A program comes from
 # the .c file of its name unless it has a _SOURCES line, which a CUDA program needs. It links the
@@ -55,6 +55,7 @@ include lib/gpuvec/compiler.am
 include lib/gpuvec/jit.am
 include kernels/gpuvec/passes.am
 include lib/gpusparse/sources.am
+include lib/gpuvec-mpi/sources.am
 include cmd/command.am
 include fortran/fortran.am
 include doc/examples/examples.am
@@ -64,6 +65,7 @@ include t/compiling.am
 include t/kernels.am
 include t/emulator.am
 include t/sparse.am
+include t/mpi.am
 include t/examples.am
 include t/languages.am
 include t/project.am
@@ -128,7 +130,7 @@ libgpusparse_internal_la_SOURCES += $(gpusparse_kernels)
 endif
 
 # current:revision:age, by libtool's rules.
-library_version = 1:0:1
+library_version = $(if $(filter libgpuvec-mpi.la,$@),0:0:0,1:0:1)
 cuda_libs = $(CUDA_LDFLAGS) $(CUDA_LIBS)
 # nodelete, because dlclose would unmap the code of threads that are still running.
 link_library = $(LIBTOOL) $(AM_V_lt) --tag=CC $(LIBTOOLFLAGS) --mode=link $(CCLD) $(AM_CFLAGS) \
@@ -148,6 +150,18 @@ EXTRA_libgpusparse_la_DEPENDENCIES = $(gpusparse_map)
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = lib/gpuvec/gpuvec.pc lib/gpusparse/gpusparse.pc
+
+gpuvec_mpi_map = $(srcdir)/lib/gpuvec-mpi/gpuvec-mpi.map
+EXTRA_DIST += lib/gpuvec-mpi/gpuvec-mpi.map
+libgpuvec_mpi_la_SOURCES = $(gpuvec_mpi_sources)
+libgpuvec_mpi_la_LIBADD = $(public_libs) $(MPI_LIBS)
+libgpuvec_mpi_la_LINK = $(link_library) -Wl,--version-script=$(gpuvec_mpi_map)
+EXTRA_libgpuvec_mpi_la_DEPENDENCIES = $(gpuvec_mpi_map)
+if WITH_MPI
+include_HEADERS += include/gpuvec-mpi.h
+lib_LTLIBRARIES += libgpuvec-mpi.la
+pkgconfig_DATA += lib/gpuvec-mpi/gpuvec-mpi.pc
+endif
 
 # ---- Installing the manual, guides and examples' source ----
 
@@ -171,6 +185,7 @@ uninstall-local:
 AM_LDFLAGS = -no-install -Wl,--as-needed,--enable-new-dtags \
 	-Wl,-rpath,'$$ORIGIN/../lib:$$ORIGIN/../../lib'
 public_libs = libgpusparse.la libgpuvec.la
+mpi_libs = libgpuvec-mpi.la $(public_libs) $(MPI_LIBS)
 internal_libs = t/support/libsupport.a libgpusparse-internal.la libgpuvec-internal.la $(cuda_libs)
 LDADD = t/support/libsupport.a $(public_libs) $(cuda_libs)
 
@@ -226,8 +241,8 @@ EXTRA_DIST += t/t7900-installed.sh
 
 # ---- The ABI ----
 
-# The baselines are for x86-64, and need a build with -g and --without-cuda. Those with a version in
-# their name are a release's, and never change.
+# The baselines are for x86-64, and need a build with -g, MPI and --without-cuda. Those with a version
+# in their name are a release's, and never change.
 abi_options = --suppressions $(srcdir)/lib/private.abignore --drop-private-types
 EXTRA_DIST += lib/private.abignore $(call baselines,gpuvec) $(call baselines,gpusparse)
 baselines = lib/$1/$1-0.1.abi lib/$1/$1.abi
@@ -237,15 +252,18 @@ baselines = lib/$1/$1-0.1.abi lib/$1/$1.abi
 	$(AM_V_GEN)abidw $(abi_options) --headers-dir $(srcdir)/include --exported-interfaces-only \
 		--no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed --type-id-style hash \
 		--short-locs --out-file $@ .libs/lib$*.so
-CLEANFILES += gpuvec.abi gpusparse.abi
+CLEANFILES += gpuvec.abi gpusparse.abi gpuvec-mpi.abi
+EXTRA_DIST += lib/gpuvec-mpi/gpuvec-mpi.abi
 
-abi-check: gpuvec.abi gpusparse.abi
+abi-check: gpuvec.abi gpusparse.abi gpuvec-mpi.abi
 	$(srcdir)/scripts/abi-check $(addprefix $(srcdir)/,$(call baselines,gpuvec)) gpuvec.abi
 	$(srcdir)/scripts/abi-check $(addprefix $(srcdir)/,$(call baselines,gpusparse)) gpusparse.abi
+	$(srcdir)/scripts/abi-check - $(srcdir)/lib/gpuvec-mpi/gpuvec-mpi.abi gpuvec-mpi.abi
 
-abi-update: gpuvec.abi gpusparse.abi
+abi-update: gpuvec.abi gpusparse.abi gpuvec-mpi.abi
 	cp gpuvec.abi $(srcdir)/lib/gpuvec
 	cp gpusparse.abi $(srcdir)/lib/gpusparse
+	cp gpuvec-mpi.abi $(srcdir)/lib/gpuvec-mpi
 
 # ---- Running benchmarks, and a folder for a GPU host ----
 

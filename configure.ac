@@ -68,6 +68,7 @@ AS_IF([test -n "$OPENMP_CFLAGS"], [have_openmp=yes], [have_openmp=no])
 AM_CONDITIONAL([WITH_OPENMP], [test $have_openmp = yes])
 
 AC_CONFIG_FILES([Makefile lib/gpuvec/gpuvec.pc lib/gpusparse/gpusparse.pc
+                 lib/gpuvec-mpi/gpuvec-mpi.pc
                  lib/gpuvec/gpuvec.map lib/gpusparse/gpusparse.map])
 AC_OUTPUT
 
@@ -81,7 +82,7 @@ gpuvec $VERSION
   saving maps        $files_summary
   examples           $examples_summary
   C++ example        $have_cxx
-  MPI example        $have_mpi
+  libgpuvec-mpi      $have_mpi
   benchmark peers    cuBLAS $have_cublas, cuRAND $have_curand, cuSPARSE $have_cusparse, OpenMP $have_openmp
 
 SUMMARY

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
-# Finds Open MPI, which only an example uses.
+# Finds Open MPI, for libgpuvec-mpi and its examples.
 
 AC_DEFUN([GPUVEC_MPI], [
-AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [do not build the MPI example])],
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [do not build libgpuvec-mpi])],
     [], [with_mpi=check])
 AC_ARG_VAR([MPICC], [Open MPI's compiler wrapper, which is asked for its flags])
 have_mpi=no

@@ -15,7 +15,14 @@ exported() {
 }
 
 exports_the_api() {
-    diff <(declared "$GPUVEC_TEST_SOURCE/include/$1"*.h) <(exported "$2" "@@${1^^}_[0-9]")
+    local headers
+    mapfile -t headers < <(find "$GPUVEC_TEST_SOURCE/include" -name "$1*.h" ! -name '*-mpi.h')
+    diff <(declared "${headers[@]}") <(exported "$2" "@@${1^^}_[0-9]")
+}
+
+exports_only_the_mpi_api() {
+    diff <(declared "$GPUVEC_TEST_SOURCE/include/gpuvec-mpi.h") <(exported "$1" .) &&
+        diff <(exported "$1" .) <(exported "$1" '@@GPUVEC_MPI_[0-9]')
 }
 
 exports_only_private_besides() {
@@ -56,4 +63,16 @@ for name in gpuvec gpusparse; do
         tap_skip "lib$name.a keeps to its prefixes" "no static library"
     fi
 done
+
+library=$GPUVEC_TEST_BUILD/.libs/libgpuvec-mpi
+if [ -f "$library.so" ]; then
+    tap_check "libgpuvec-mpi exports only its API, with versions" exports_only_the_mpi_api "$library.so"
+    tap_check "dlclose does not unmap libgpuvec-mpi" stays_loaded "$library.so"
+else
+    tap_skip "libgpuvec-mpi exports only its API, with versions" "a build without MPI"
+fi
+if [ -f "$library.a" ]; then
+    tap_check "libgpuvec-mpi.a keeps to its prefixes" \
+        prefixes_its_globals "$library.a" 'gpuvec_mpi_|gpusparse_mpi_|gmpi_'
+fi
 tap_done

@@ -7,11 +7,12 @@
 declare -A floors=(
     [gpuvec]='program runtime cpu,jit,kernels syntax graph schedule lower plan api'
     [gpusparse]='steps cpu,kernels store queue flush api'
+    [gpuvec-mpi]='team route api'
 )
 
 # Prints FOLDER PATH for each source file of the library that is in a folder.
 sources() {
-    (cd "$GPUVEC_TEST_SOURCE" && find "lib/$1"/*/ "kernels/$1" -type f -name '*.[ch]*' ! -name '*.d') |
+    (cd "$GPUVEC_TEST_SOURCE" && find "lib/$1"/*/ kernels -path "*/$1/*" -type f -name '*.[ch]*' ! -name '*.d') |
         awk -F/ '/\.(c|h|cu|cuh)$/ { print ($1 == "lib" ? $3 : $1), $0 }'
 }
 
@@ -66,8 +67,10 @@ keeps_the_order() {
     ! against_the_order "$uses" "${floors[$1]}" | cut -d' ' -f3- | grep .
 }
 
-for library in gpuvec gpusparse; do
-    tap_check "lib$library includes only from lower folders" keeps_the_order $library includes
-    tap_check "lib$library's objects call only into lower folders" keeps_the_order $library calls
+libraries=(gpuvec gpusparse)
+[ ! -f "$GPUVEC_TEST_BUILD/.libs/libgpuvec-mpi.so" ] || libraries+=(gpuvec-mpi)
+for library in "${libraries[@]}"; do
+    tap_check "lib$library includes only from lower folders" keeps_the_order "$library" includes
+    tap_check "lib$library's objects call only into lower folders" keeps_the_order "$library" calls
 done
 tap_done

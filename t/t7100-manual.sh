@@ -14,7 +14,7 @@ all_have_pages() {
 
 symbols_have_pages() {
     nm -D --defined-only "$GPUVEC_TEST_BUILD/.libs/$1.so" |
-        sed -nE 's/.* (.*)@@[A-Z]+_[0-9].*/\1/p' | all_have_pages
+        sed -nE 's/.* (.*)@@(GPUVEC|GPUSPARSE|GPUVEC_MPI)_[0-9].*/\1/p' | all_have_pages
 }
 
 references_have_pages() {
@@ -29,6 +29,11 @@ no_name_has_two_pages() {
 
 tap_check "every public symbol of libgpuvec has a page" symbols_have_pages libgpuvec
 tap_check "every public symbol of libgpusparse has a page" symbols_have_pages libgpusparse
+if [ -f "$GPUVEC_TEST_BUILD/.libs/libgpuvec-mpi.so" ]; then
+    tap_check "every public symbol of libgpuvec-mpi has a page" symbols_have_pages libgpuvec-mpi
+else
+    tap_skip "every public symbol of libgpuvec-mpi has a page" "a build without MPI"
+fi
 tap_check "every page that is referred to exists" references_have_pages
 tap_check "no command has two pages" no_name_has_two_pages ./*.1
 tap_check "no other name has two pages" no_name_has_two_pages ./*.[37]

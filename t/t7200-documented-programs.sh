@@ -18,13 +18,24 @@ extract() {
     [[ $1 == *.7 && $1 != *tutorial.7 ]] || compgen -G "$2-*.c*"
 }
 
+# runs PROGRAM [LAUNCHER...]
 runs() {
-    mkdir "$1.folder" && cd "$1.folder" && "$1" >"$1.printed" || return
+    mkdir "$1.folder" && cd "$1.folder" && "${@:2}" "$1" >"$1.printed" || return
     [ ! -f "$1.out" ] || diff "$1.out" "$1.printed"
 }
 
 compiles_and_runs() {
     "${cc[@]}" -std=c11 -Wall -Wextra -Werror -o "$1" "$1.c" "${flags[@]}" && runs "$1"
+}
+
+# On two ranks. Containers often run tests as root, on one core.
+mpi_compiles_and_runs() {
+    OMPI_CC=${cc[0]} mpicc "${cc[@]:1}" -std=c11 -Wall -Wextra -Werror -o "$1" "$1.c" -lgpuvec-mpi \
+        "${flags[@]}" &&
+        OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 runs "$1" timeout 120 \
+            mpirun -n 2 --host localhost:2 --oversubscribe --bind-to none --mca pml ob1 \
+            --mca btl self,vader --mca btl_vader_single_copy_mechanism none \
+            --mca mpi_yield_when_idle 1 --mca oob_tcp_if_include lo </dev/null
 }
 
 cxx_compiles_and_runs() {
@@ -56,14 +67,20 @@ check_cuda_program() {
 
 for document in "$GPUVEC_TEST_SOURCE"/{README.md,doc/man/*.[37]}; do
     prefix=$tap_scratch/${document##*/}
-    if grep -q 'gpusparse_map_save(map' "$document" &&
+    if grep -qE 'gpusparse_(map|mpi)_save\(map' "$document" &&
         ! grep -q 'define HAVE_LIBZIP' "$GPUVEC_TEST_BUILD/config.h"; then
         tap_skip "${document##*/} has programs that run" "no libzip"
         continue
     fi
     tap_check "${document##*/} gives up its programs" extract "$document" "$prefix"
     for program in "$prefix"-*.c; do
-        tap_check "${program##*/} compiles and runs" compiles_and_runs "${program%.c}"
+        if ! grep -q 'gpuvec-mpi\.h' "$program"; then
+            tap_check "${program##*/} compiles and runs" compiles_and_runs "${program%.c}"
+        elif [ -f "$GPUVEC_TEST_BUILD/.libs/libgpuvec-mpi.so" ] && command -v mpirun >/dev/null; then
+            tap_check "${program##*/} compiles and runs" mpi_compiles_and_runs "${program%.c}"
+        else
+            tap_skip "${program##*/} compiles and runs" "no Open MPI"
+        fi
         [[ $document != */README.md ]] ||
             tap_check "${program##*/} reports a failure" reports_a_failure "${program%.c}"
     done
