@@ -25,7 +25,7 @@ compile() {
     local source main=() program
     mkdir "$1" && cd "$1" || return
     for source in "$examples"/*.c "$examples"/readers/*.c; do
-        [[ $source == *mpi* ]] || "${@:2}" -Wall -Werror "${cflags[@]}" -c "$source" || return
+        [[ ${source##*/} == *mpi* ]] || "${@:2}" -Wall -Werror "${cflags[@]}" -c "$source" || return
     done
     for program in "${programs[@]}"; do
         main+=("$program.o")
@@ -65,6 +65,13 @@ builds_fortran() {
         gfortran -c "$(pkg-config --variable=includedir gpusparse)/gpusparse.f90" -Iobjects
 }
 
+# One rank needs no mpirun.
+builds_with_mpi() {
+    mkdir mpi && make -C mpi -f "$examples/Makefile" cg-mpi pagerank-mpi &&
+        OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self \
+            ranks_the_graph mpi/pagerank-mpi
+}
+
 # prints TEXT COMMAND...
 prints() {
     diff <(echo "$1") <("${@:2}" || echo "exit status $?")
@@ -90,7 +97,7 @@ builds_with_cmake() {
 headers_stand_alone() {
     local header
     for header in "$(pkg-config --variable=includedir gpusparse)"/gpu{vec,sparse}*.h; do
-        [[ $header != *-macros.h ]] || continue
+        [[ $header != *-macros.h && $header != *-mpi.h ]] || continue
         echo "#include <${header##*/}>" | "$@" -Wall -Wextra -Wpedantic -Werror "${cflags[@]}" \
             -fsyntax-only - || return
     done
@@ -127,6 +134,11 @@ if command -v gfortran >/dev/null; then
     tap_check "the Fortran example builds, and runs" builds_fortran
 else
     tap_skip "the Fortran example builds, and runs" "no gfortran"
+fi
+if pkg-config --exists gpuvec-mpi && command -v mpicc >/dev/null; then
+    tap_check "the MPI examples build, and run" builds_with_mpi
+else
+    tap_skip "the MPI examples build, and run" "no libgpuvec-mpi"
 fi
 if command -v cmake >/dev/null; then
     tap_check "they build from CMake, and run" builds_with_cmake

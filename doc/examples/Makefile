@@ -30,7 +30,8 @@ objects = $(patsubst %,objects/%.o,$(1))
 common = example readers/number readers/text
 files = $(common) readers/header readers/load readers/table
 matrices = $(files) csr readers/direction readers/edge-list readers/entries readers/matrix-market
-graphs = $(matrices) graph ranking
+graphs = $(matrices) graph meter ranking
+spread = meter mpi-job mpi-matrix readers/share
 clouds = $(files) cloud-writer draft readers/cloud readers/pcd-binary readers/pcd-header
 
 all: argon gray-scott lattice mma option poisson $(if $(call has,zlib),cg pagerank) \
@@ -40,20 +41,23 @@ all: argon gray-scott lattice mma option poisson $(if $(call has,zlib),cg pagera
 
 argon: $(call objects,argon $(common))
 cg: $(call objects,cg $(matrices))
+cg-mpi: $(call objects,cg-mpi $(matrices) $(spread))
 gray-scott: $(call objects,gray-scott draft picture $(common))
 lattice: $(call objects,lattice draft picture $(common))
 mma: $(call objects,mma mma-solver mma-subproblem $(common))
 option: $(call objects,option $(common))
 pagerank: $(call objects,pagerank $(graphs))
-pagerank-mpi: $(call objects,pagerank-mpi $(graphs))
+pagerank-mpi: $(call objects,pagerank-mpi $(graphs) $(spread))
 poisson: $(call objects,poisson $(common))
 voxels: $(call objects,voxels $(clouds))
 
-cg pagerank pagerank-mpi objects/readers/load.o: private packages = zlib
+cg pagerank objects/readers/load.o: private packages = zlib
 voxels objects/readers/pcd-binary.o: private packages = liblzf zlib
-pagerank-mpi objects/pagerank-mpi.o: private override CC = $(MPICC)
+with_mpi = cg-mpi pagerank-mpi $(call objects,cg-mpi pagerank-mpi mpi-job mpi-matrix)
+$(with_mpi): private packages = gpuvec-mpi zlib
+$(with_mpi): private override CC = $(MPICC)
 
-argon cg gray-scott lattice mma option pagerank pagerank-mpi poisson voxels:
+argon cg cg-mpi gray-scott lattice mma option pagerank pagerank-mpi poisson voxels:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libs,gpusparse $(packages)) $(rpath) -lm
 
 objects/%.o: $(here)/%.c $(wildcard $(here)/*.h $(here)/readers/*.h)
@@ -73,7 +77,7 @@ front: $(here)/front.cu
 	$(NVCC) -std=c++17 $(NVCCFLAGS) -o $@ $< $(call cflags,gpusparse) $(call libs,gpusparse) $(rpath)
 
 clean:
-	rm -f argon cg front gray-scott heat lattice mma mma-cxx option pagerank pagerank-mpi \
+	rm -f argon cg cg-mpi front gray-scott heat lattice mma mma-cxx option pagerank pagerank-mpi \
 		poisson voxels
 	rm -f objects/*.o objects/*.mod objects/readers/*.o
 

@@ -8,20 +8,30 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+size_t part_start(size_t count, int part, int parts)
+{
+    return count * (size_t)part / (size_t)parts;
+}
+
+void require_square(const char *name, const entry_list *list)
+{
+    if (list->rows != list->cols)
+        die("%s: the matrix is %" PRId64 " x %" PRId64 ", and must be square", name, list->rows,
+            list->cols);
+    if (list->rows > CSR_LARGEST_ORDER)
+        die("%s: the matrix has %" PRId64 " rows, and this program takes at most %d", name,
+            list->rows, CSR_LARGEST_ORDER);
+}
+
 entry_list read_entries(const char *path, edge_direction direction)
 {
-    entry_list list = {NULL, 0, 0, 0, 0};
+    entry_list list = {NULL, 0, 0, 0, 0, 0};
     text_file text;
 
     if (text_load(&text, path))
         entries_read(&text, direction, &list);
     finish_reading(&text);
-    if (list.rows != list.cols)
-        die("%s: the matrix is %" PRId64 " x %" PRId64 ", and must be square", text.name, list.rows,
-            list.cols);
-    if (list.rows > CSR_LARGEST_ORDER)
-        die("%s: the matrix has %" PRId64 " rows, and this program takes at most %d", text.name,
-            list.rows, CSR_LARGEST_ORDER);
+    require_square(text.name, &list);
     return list;
 }
 

@@ -20,8 +20,12 @@ typedef struct csr_matrix {
     gpuvec_vector *offsets, *col, *value;
 } csr_matrix;
 
+/* Where part number part of count items begins, when they are cut into equal parts. */
+size_t part_start(size_t count, int part, int parts);
+
 /* Gives up unless the file is an edge list, or a square matrix that is not too large. */
 entry_list read_entries(const char *path, edge_direction direction);
+void require_square(const char *name, const entry_list *list);
 triplets triplets_upload(gpuvec_context *ctx, const entry_list *list, size_t first, size_t count);
 void triplets_free(triplets *entries);
 

@@ -32,9 +32,15 @@ void check(const gpuvec_context *ctx, gpuvec_status status)
 gpuvec_context *open_context(void)
 {
     gpuvec_options *options;
-    gpuvec_context *ctx;
 
     check(NULL, gpuvec_options_new(&options));
+    return open_context_with(options);
+}
+
+gpuvec_context *open_context_with(gpuvec_options *options)
+{
+    gpuvec_context *ctx;
+
     check(NULL, gpuvec_options_set_strict(options, true));
     check(NULL, gpuvec_context_new(options, &ctx));
     gpuvec_options_free(options);

@@ -18,6 +18,8 @@ void check(const gpuvec_context *ctx, gpuvec_status status);
 
 /* In strict mode, on a GPU if there is one, else on the CPU. It says which, and why, on stderr. */
 gpuvec_context *open_context(void);
+/* The same, with more options, which it frees. */
+gpuvec_context *open_context_with(gpuvec_options *options);
 /* Gives up if work that nothing has waited for has failed. */
 void close_context(gpuvec_context *ctx);
 /* host may be NULL, for zeros. */

@@ -13,7 +13,8 @@ graph_request graph_parse_arguments(int argc, char **argv, const char *usage)
 {
     const bool directed = take_option(&argc, argv, "--directed");
     const bool undirected = take_option(&argc, argv, "--undirected");
-    graph_request request = {NULL, EDGES_AS_FILE_SAYS, take_option(&argc, argv, "--all")};
+    const bool stats = take_option(&argc, argv, "--stats");
+    graph_request request = {NULL, EDGES_AS_FILE_SAYS, take_option(&argc, argv, "--all"), stats};
 
     check_usage(argc, argv, 0, 1, usage);
     if (directed && undirected)
@@ -27,15 +28,12 @@ graph_request graph_parse_arguments(int argc, char **argv, const char *usage)
     return request;
 }
 
-size_t part_start(size_t count, int part, int parts)
-{
-    return count * (size_t)part / (size_t)parts;
-}
-
 /* Each edge is a hash of its number (SplitMix64's). Cubing a uniform number sends most edges to a
  * few targets, as on the web. */
-static triplets generate_edges(gpuvec_context *ctx, size_t first, size_t count)
+triplets graph_generate(gpuvec_context *ctx, int part, int parts)
 {
+    const size_t first = part_start(GENERATED_EDGES, part, parts);
+    const size_t count = part_start(GENERATED_EDGES, part + 1, parts) - first;
     const int ids = GENERATED_IDS;
     triplets edges;
 
@@ -55,21 +53,15 @@ static triplets generate_edges(gpuvec_context *ctx, size_t first, size_t count)
     return edges;
 }
 
-graph_edges graph_load(gpuvec_context *ctx, const graph_request *request, int part, int parts)
+graph_edges graph_load(gpuvec_context *ctx, const graph_request *request)
 {
     const char *path = request->path;
-    entry_list list = {NULL, 0, 0, 0, 0};
+    entry_list list = {NULL, 0, 0, 0, 0, 0};
     graph_edges graph;
 
     if (path)
         list = read_entries(path, request->direction);
-
-    const size_t total = path ? list.count : (size_t)GENERATED_EDGES;
-    const size_t first = part_start(total, part, parts);
-    const size_t count = part_start(total, part + 1, parts) - first;
-
-    graph.edges =
-        path ? triplets_upload(ctx, &list, first, count) : generate_edges(ctx, first, count);
+    graph.edges = path ? triplets_upload(ctx, &list, 0, list.count) : graph_generate(ctx, 0, 1);
     check(ctx, gpusparse_map_new(ctx, GPUVEC_I64, &graph.nodes));
     if (list.rows > 0) {
         gpuvec_vector *ids;

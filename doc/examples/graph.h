@@ -16,10 +16,12 @@ typedef struct graph_request {
     const char *path; /* NULL for a generated graph */
     edge_direction direction;
     bool all;
+    bool stats;
 } graph_request;
 
 #define GRAPH_OPTIONS_HELP                                                                         \
     "  --all         also print every node's id and score, with all its digits\n"                  \
+    "  --stats       also tell the peak memory, and any traffic between ranks\n"                   \
     "  --undirected  each edge of FILE also runs the other way\n"                                  \
     "  --directed    an edge list's edges run one way, whatever it says\n"
 
@@ -31,12 +33,10 @@ typedef struct graph_edges {
 /* Prints the usage and exits, if asked to or after a mistake. */
 graph_request graph_parse_arguments(int argc, char **argv, const char *usage);
 
-/* Where part number part of count items begins, when they are cut into equal parts. */
-size_t part_start(size_t count, int part, int parts);
-
-/* Loads one part of the edges. The nodes are 1 to n for a matrix, and otherwise the ids that this
- * part's edges name. */
-graph_edges graph_load(gpuvec_context *ctx, const graph_request *request, int part, int parts);
+/* One of that many equal parts of the generated graph's edges. */
+triplets graph_generate(gpuvec_context *ctx, int part, int parts);
+/* The nodes are 1 to n for a matrix, and otherwise the ids that the edges name. */
+graph_edges graph_load(gpuvec_context *ctx, const graph_request *request);
 void graph_free(graph_edges *graph);
 size_t graph_node_count(const graph_edges *graph);
 

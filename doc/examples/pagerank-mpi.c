@@ -1,247 +1,282 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * PageRank over MPI, with one context for each rank. A rank starts with any part of the edges, and
- * ends up with those that lead to its range of nodes. Vectors with one element for each node are
- * whole on every rank. Data travels through host memory, so MPI need not know of CUDA.
- *
- * MPI's default error handler ends the job, as mpirun does when one rank exits with a failure.
+ * PageRank over MPI. Each rank reads a share of the edges, and ends up with a range of the nodes,
+ * their scores and their incoming edges. The ranges are cut so that those edges are shared evenly.
+ * An iteration sends only the scores that other ranks' edges start from.
  */
 #include "example.h"
 #include "graph.h"
+#include "meter.h"
+#include "mpi-job.h"
+#include "mpi-matrix.h"
 #include "ranking.h"
 
-#include <limits.h>
-#include <mpi.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static const char usage[] =
-    "mpirun -n RANKS pagerank-mpi [--all] [--undirected | --directed] [FILE]\n"
+    "mpirun -n RANKS pagerank-mpi [--all] [--stats] [--undirected | --directed] [FILE]\n"
     "Prints what pagerank prints. Every rank must be able to read FILE.\n" GRAPH_OPTIONS_HELP;
 
-typedef struct mpi_job {
-    gpuvec_context *ctx;
-    int rank;
-    int ranks;
-} mpi_job;
+enum {
+    COUNTERS = GPUVEC_MPI_COLLECTIVE_BYTES + 1
+};
 
-/* An array's pieces, one for each rank, as MPI's collectives take them. */
-typedef struct pieces {
-    int *counts;
-    int *starts; /* and then the total */
-} pieces;
+typedef struct spread_graph {
+    size_t n;
+    gpusparse_map *nodes; /* ids; a node's number is its position in the whole map */
+    spread_matrix links;
+    gpuvec_vector *outgoing;
+} spread_graph;
 
-static int as_count(size_t count)
+/* order receives a matrix's number of rows, or else 0. */
+static triplets load_share(const mpi_job *job, const graph_request *request, size_t *order)
 {
-    if (count > INT_MAX)
-        die("%zu items are too many for one MPI call; use more ranks", count);
-    return (int)count;
+    *order = 0;
+    if (!request->path)
+        return graph_generate(job->ctx, job->rank, job->ranks);
+
+    entry_list list = job_read_entries(job, request->path, request->direction);
+    const triplets edges = triplets_upload(job->ctx, &list, 0, list.count);
+
+    *order = (size_t)list.rows;
+    entries_free(&list);
+    return edges;
 }
 
-static pieces new_pieces(const mpi_job *job)
+/* From ids to their numbers of incoming edges. */
+static gpusparse_map *new_node_map(gpuvec_context *ctx)
 {
-    pieces cut;
+    gpusparse_map *nodes;
 
-    cut.counts = (int *)new_array((size_t)job->ranks, sizeof(int));
-    cut.starts = (int *)new_array((size_t)job->ranks + 1, sizeof(int));
-    return cut;
+    check(ctx, gpusparse_map_new(ctx, GPUVEC_I64, &nodes));
+    check(ctx, gpusparse_map_add_column(nodes, "incoming", GPUVEC_F64, 1, "sum"));
+    return nodes;
 }
 
-/* Sets the starts from the counts, and returns the total. */
-static size_t lay_out(const mpi_job *job, const pieces *cut)
+/* The ids in this rank's edges, and its share of a matrix's. Each then travels only once. */
+static gpusparse_map *list_own_ids(const mpi_job *job, const triplets *edges, size_t order)
 {
-    for (int i = 0; i < job->ranks; i++)
-        cut->starts[i + 1] = as_count((size_t)cut->starts[i] + (size_t)cut->counts[i]);
-    return (size_t)cut->starts[job->ranks];
+    gpuvec_context *ctx = job->ctx;
+    const size_t first = part_start(order, job->rank, job->ranks);
+    const size_t count = part_start(order, job->rank + 1, job->ranks) - first;
+    const double unit = 1;
+    gpuvec_vector *one = new_vector(ctx, GPUVEC_F64, 1, &unit), *rows;
+    gpusparse_map *seen = new_node_map(ctx);
+
+    check(ctx, GPUVEC_LAZY(ctx, &rows, "i64(first + iota(count) + 1)", first, count));
+    check(ctx, gpusparse_insert(seen, rows, NULL, 0));
+    check(ctx, gpusparse_insert(seen, edges->row, NULL, 0));
+    check(ctx, gpusparse_flush(seen));
+    check(ctx, gpusparse_insert(seen, edges->col, &one, 1));
+    check(ctx, gpusparse_flush(seen));
+    check(ctx, gpusparse_map_trim(seen));
+    check(ctx, gpuvec_context_trim(ctx));
+    gpuvec_vector_free(rows);
+    gpuvec_vector_free(one);
+    return seen;
 }
 
-static void free_pieces(const pieces *cut)
+/* Gives the map of all nodes, and replaces the edges' ids by their positions in it. */
+static gpusparse_map *number_nodes(const mpi_job *job, const triplets *edges, size_t order)
 {
-    free(cut->counts);
-    free(cut->starts);
-}
+    gpuvec_context *ctx = job->ctx;
+    gpusparse_map *seen = list_own_ids(job, edges, order), *nodes = new_node_map(ctx);
+    gpuvec_vector *ids, *counts, *incoming, *number = new_vector(ctx, GPUVEC_I64, 0, NULL);
 
-/* Every rank inserts every rank's ids, so that all number the nodes alike. */
-static void share_nodes(const mpi_job *job, const graph_edges *graph)
-{
-    const size_t count = graph_node_count(graph);
-    const int sent = as_count(count);
-    const pieces cut = new_pieces(job);
+    check(ctx, gpusparse_keys(seen, &ids));
+    check(ctx, gpusparse_column(seen, "incoming", &counts));
+    check(ctx, gpusparse_insert(nodes, ids, &counts, 1));
+    check(ctx, gpusparse_mpi_flush(nodes));
+    check(ctx, gpusparse_column(nodes, "incoming", &incoming));
+    check(ctx, gpusparse_mpi_balance(nodes, incoming));
+    check(ctx, gpusparse_map_trim(nodes));
 
-    MPI_Allgather(&sent, 1, MPI_INT, cut.counts, 1, MPI_INT, MPI_COMM_WORLD);
+    check(ctx, gpusparse_mpi_find(nodes, ids, number));
+    check(ctx, gpusparse_find(seen, edges->row, edges->row));
+    check(ctx, gpusparse_find(seen, edges->col, edges->col));
+    EVAL(ctx, "row = number[row]; col = number[col]", edges->row, edges->col, number);
 
-    const size_t total = lay_out(job, &cut);
-    int64_t *host = (int64_t *)new_array(total, sizeof *host);
-
-    check(job->ctx, gpusparse_export(graph->nodes, NULL, 0, count, host + cut.starts[job->rank]));
-    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_INT64_T, host, cut.counts, cut.starts, MPI_INT64_T,
-                   MPI_COMM_WORLD);
-
-    gpuvec_vector *ids = new_vector(job->ctx, GPUVEC_I64, total, host);
-
-    check(job->ctx, gpusparse_insert(graph->nodes, ids, NULL, 0));
-    check(job->ctx, gpusparse_flush(graph->nodes));
+    gpuvec_vector_free(number);
+    gpuvec_vector_free(incoming);
+    gpuvec_vector_free(counts);
     gpuvec_vector_free(ids);
-    free(host);
-    free_pieces(&cut);
+    gpusparse_map_free(seen);
+    check(ctx, gpuvec_context_trim(ctx));
+    return nodes;
 }
 
-/* Keys are sorted, and a rank owns a range of them, so its batch lies between two lower bounds. */
-static pieces cut_by_owner(const mpi_job *job, gpusparse_map *edges, size_t n)
+/* The keys target * n + source put a node's incoming edges in its row. It frees the edges. */
+static spread_matrix link_nodes(const mpi_job *job, spread_graph *graph, triplets *edges)
 {
-    const pieces cut = new_pieces(job);
-    gpuvec_vector *first_keys, *bounds = new_vector(job->ctx, GPUVEC_I64, 0, NULL);
+    gpuvec_context *ctx = job->ctx;
+    gpuvec_vector *keys;
+    size_t first, rows;
 
-    check(job->ctx,
-          GPUVEC_LAZY(job->ctx, &first_keys, "n * iota(ranks + 1) / ranks * n", n, job->ranks));
-    check(job->ctx, gpusparse_lower_bound(edges, first_keys, bounds));
+    check(ctx, gpusparse_mpi_size(graph->nodes, &graph->n, &first));
+    check(ctx, gpusparse_size(graph->nodes, &rows));
+    if (graph->n > CSR_LARGEST_ORDER)
+        job_die(job, "the graph has %zu nodes, and this program takes at most %d", graph->n,
+                CSR_LARGEST_ORDER);
 
-    int64_t *host = (int64_t *)read_vector(bounds);
+    gpusparse_map *sums = spread_new_sums(ctx, first, graph->n);
 
-    for (int i = 0; i < job->ranks; i++)
-        cut.counts[i] = as_count((size_t)(host[i + 1] - host[i]));
-    lay_out(job, &cut);
-    free(host);
-    gpuvec_vector_free(bounds);
-    gpuvec_vector_free(first_keys);
-    return cut;
-}
-
-/* Sends each rank its piece of a column, or of the keys, and returns what the ranks sent here. */
-static gpuvec_vector *exchange(const mpi_job *job, gpusparse_map *edges, const char *column,
-                               const pieces *out, const pieces *in)
-{
-    const gpuvec_type type = column ? GPUVEC_F64 : GPUVEC_I64;
-    MPI_Datatype mpi_type = column ? MPI_DOUBLE : MPI_INT64_T;
-    const size_t sent = (size_t)out->starts[job->ranks], received = (size_t)in->starts[job->ranks];
-    void *outbox = new_array(sent, gpuvec_type_size(type));
-    void *inbox = new_array(received, gpuvec_type_size(type));
-
-    check(job->ctx, gpusparse_export(edges, column, 0, sent, outbox));
-    MPI_Alltoallv(outbox, out->counts, out->starts, mpi_type, inbox, in->counts, in->starts,
-                  mpi_type, MPI_COMM_WORLD);
-
-    gpuvec_vector *batch = new_vector(job->ctx, type, received, inbox);
-
-    free(inbox);
-    free(outbox);
-    return batch;
-}
-
-/* A first flush sorts and shrinks this rank's edges. A second folds the batches that arrive, which
- * are in the ranks' order, so every run adds alike. */
-static csr_matrix gather_own_rows(const mpi_job *job, const graph_edges *graph, size_t n)
-{
-    gpusparse_map *loaded = graph_sum_edges(graph);
-    const pieces out = cut_by_owner(job, loaded, n), in = new_pieces(job);
-
-    MPI_Alltoall(out.counts, 1, MPI_INT, in.counts, 1, MPI_INT, MPI_COMM_WORLD);
-    lay_out(job, &in);
-
-    gpuvec_vector *keys = exchange(job, loaded, NULL, &out, &in);
-    gpuvec_vector *weights = exchange(job, loaded, "value", &out, &in);
-    gpusparse_map *owned = sum_by_key(keys, weights);
-    const size_t first = part_start(n, job->rank, job->ranks);
-    const size_t rows = part_start(n, job->rank + 1, job->ranks) - first;
-    const csr_matrix links = csr_from_map(job->ctx, owned, first, rows, n);
-
-    gpusparse_map_free(owned);
-    gpuvec_vector_free(weights);
+    check(ctx, GPUVEC_LAZY(ctx, &keys, "col * n + row", edges->col, edges->row, graph->n));
+    check(ctx, gpusparse_insert(sums, keys, &edges->value, 1));
     gpuvec_vector_free(keys);
-    free_pieces(&in);
-    free_pieces(&out);
-    gpusparse_map_free(loaded);
+    triplets_free(edges);
+    check(ctx, gpusparse_mpi_flush(sums));
+    check(ctx, gpusparse_map_trim(sums));
+    check(ctx, gpuvec_context_trim(ctx));
+
+    const spread_matrix links = spread_from_map(ctx, sums, first, rows, graph->n);
+
+    gpusparse_map_free(sums);
     return links;
 }
 
-static void sum_over_ranks(const mpi_job *job, gpuvec_vector *vector)
+/* A node's outgoing edges lie on any ranks. Their weights go to its owner, and the total returns.
+ */
+static gpuvec_vector *normalise(gpuvec_context *ctx, const spread_matrix *links)
 {
-    const size_t n = gpuvec_vector_length(vector);
-    void *host = read_vector(vector);
+    gpuvec_vector *outgoing = graph_outgoing_weights(&links->near, links->rows);
+    gpuvec_vector *far = graph_outgoing_weights(&links->far, gpuvec_vector_length(links->ghosts));
 
-    MPI_Allreduce(MPI_IN_PLACE, host, as_count(n), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-    check(job->ctx, gpuvec_vector_write(vector, 0, n, host));
-    free(host);
+    check(ctx, gpuvec_mpi_fold_begin(links->halo, far, 1));
+    check(ctx, gpuvec_mpi_fold_end(links->halo, "sum", outgoing));
+    check(ctx, gpuvec_mpi_fetch_begin(links->halo, outgoing, 1));
+    graph_normalise(&links->near, outgoing);
+    check(ctx, gpuvec_mpi_fetch_end(links->halo, far));
+    graph_normalise(&links->far, far);
+    gpuvec_vector_free(far);
+    return outgoing;
 }
 
-static int iterate(const mpi_job *job, const csr_matrix *links, const gpuvec_vector *outgoing,
-                   gpuvec_vector *score)
+static spread_graph load_graph(const mpi_job *job, const graph_request *request)
 {
-    const size_t n = gpuvec_vector_length(score);
-    const size_t first = part_start(n, job->rank, job->ranks);
-    const size_t rows = gpuvec_vector_length(links->offsets) - 1;
+    size_t order;
+    triplets edges = load_share(job, request, &order);
+    spread_graph graph;
+
+    graph.nodes = number_nodes(job, &edges, order);
+    graph.links = link_nodes(job, &graph, &edges);
+    graph.outgoing = normalise(job->ctx, &graph.links);
+    return graph;
+}
+
+/* Replaces each count by the traffic since then. */
+static void count_traffic(gpuvec_context *ctx, uint64_t *counts)
+{
+    for (int i = 0; i < COUNTERS; i++) {
+        uint64_t now;
+
+        check(ctx, gpuvec_mpi_traffic(ctx, (gpuvec_mpi_counter)i, &now));
+        counts[i] = now - counts[i];
+    }
+}
+
+/* traffic receives that of the last iteration. */
+static int iterate(const spread_graph *graph, gpuvec_vector *score, uint64_t *traffic)
+{
+    gpuvec_context *ctx = gpuvec_vector_context(score);
+    gpuvec_vector *inflow = new_vector(ctx, GPUVEC_F64, graph->links.rows, NULL);
     const double damping = PAGERANK_DAMPING;
-    const pieces cut = new_pieces(job);
-    gpuvec_vector *next = new_vector(job->ctx, GPUVEC_F64, rows, NULL);
-    double *host = (double *)new_array(n, sizeof *host), change = 1;
+    double change = 1, stranded = 0;
     int iterations = 0;
 
-    for (int i = 0; i < job->ranks; i++)
-        cut.counts[i] = as_count(part_start(n, i + 1, job->ranks) - part_start(n, i, job->ranks));
-    lay_out(job, &cut);
-    EVAL(job->ctx, "score = 1.0 / n", score, n);
+    EVAL(ctx, "score = 1.0 / n; stranded = global(sum(outgoing == 0 ? score : 0))", score, graph->n,
+         graph->outgoing, &stranded);
     for (; change > PAGERANK_TOLERANCE && iterations < PAGERANK_MOST_ITERATIONS; iterations++) {
-        EVAL(job->ctx,
-             "next = damping * segsum(value * score[col], offsets)\n"
-             "       + (damping * sum(outgoing == 0 ? score : 0) + (1 - damping)) / n;\n"
-             "change = sum(abs(next - score[first:first + len(next)]))",
-             links->offsets, links->col, links->value, outgoing, score, next, damping, n, first,
-             &change);
-        check(job->ctx, gpuvec_vector_read(next, 0, rows, host + first));
-        MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, host, cut.counts, cut.starts, MPI_DOUBLE,
-                       MPI_COMM_WORLD);
-        MPI_Allreduce(MPI_IN_PLACE, &change, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-        check(job->ctx, gpuvec_vector_write(score, 0, n, host));
+        for (int i = 0; i < COUNTERS; i++)
+            check(ctx, gpuvec_mpi_traffic(ctx, (gpuvec_mpi_counter)i, &traffic[i]));
+        spread_multiply(&graph->links, score, inflow);
+        EVAL(ctx,
+             "let next = damping * inflow + (damping * stranded + (1 - damping)) / n;\n"
+             "change = global(sum(abs(next - score)));\n"
+             "score = next;\n"
+             "stranded = global(sum(outgoing == 0 ? score : 0))",
+             inflow, score, graph->outgoing, graph->n, damping, &stranded, &change);
+        count_traffic(ctx, traffic);
     }
-    free(host);
-    gpuvec_vector_free(next);
-    free_pieces(&cut);
+    gpuvec_vector_free(inflow);
     return iterations;
 }
 
-static void rank_graph(const mpi_job *job, const graph_request *request)
+static uint64_t edges_here(const spread_graph *graph)
 {
-    const double start = seconds();
-    graph_edges graph = graph_load(job->ctx, request, job->rank, job->ranks);
+    return gpuvec_vector_length(graph->links.near.col) + gpuvec_vector_length(graph->links.far.col);
+}
 
-    share_nodes(job, &graph);
+/* The best of all are among each rank's best. */
+static void print_result(const mpi_job *job, const spread_graph *graph, const gpuvec_vector *score,
+                         bool all)
+{
+    const uint64_t own_edges = edges_here(graph);
+    ranking *bests = (ranking *)new_array((size_t)job->ranks, sizeof *bests);
+    gpuvec_vector *ids;
+    uint64_t edges = 0;
 
-    const size_t n = graph_node_count(&graph);
-    csr_matrix links = gather_own_rows(job, &graph, n);
-    gpuvec_vector *outgoing = graph_outgoing_weights(&links, n);
-    gpuvec_vector *score = new_vector(job->ctx, GPUVEC_F64, n, NULL);
-    uint64_t edges = gpuvec_vector_length(links.col);
+    check(job->ctx, gpusparse_keys(graph->nodes, &ids));
 
-    MPI_Allreduce(MPI_IN_PLACE, &edges, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
-    sum_over_ranks(job, outgoing);
-    graph_normalise(&links, outgoing);
+    ranking best = rank_nodes(ids, score);
 
-    const int iterations = iterate(job, &links, outgoing, score);
+    MPI_Gather(&best, sizeof best, MPI_BYTE, bests, sizeof best, MPI_BYTE, 0, MPI_COMM_WORLD);
+    MPI_Reduce(&own_edges, &edges, 1, MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
+    for (int rank = 1; job->rank == 0 && rank < job->ranks; rank++)
+        for (size_t i = 0; i < bests[rank].count; i++)
+            consider_node(&best, bests[rank].nodes[i]);
+    if (job->rank == 0)
+        print_best(&best, graph->n, (size_t)edges);
+    if (all)
+        job_print_values(job, ids, score);
+    gpuvec_vector_free(ids);
+    free(bests);
+}
 
-    if (job->rank == 0) {
-        fprintf(stderr, "%d ranks, %d iterations, %.4f s in all\n", job->ranks, iterations,
-                seconds() - start);
-        print_ranking(graph.nodes, score, (size_t)edges, request->all);
-    }
-    gpuvec_vector_free(score);
-    gpuvec_vector_free(outgoing);
-    csr_free(&links);
-    graph_free(&graph);
+static void print_stats(const mpi_job *job, const spread_graph *graph, const uint64_t *traffic)
+{
+    enum {
+        LINE_BYTES = 320
+    };
+    char line[LINE_BYTES] = "", *lines = (char *)new_array((size_t)job->ranks, LINE_BYTES);
+
+    snprintf(line, sizeof line,
+             "rank %d: nodes %zu edges %" PRIu64 " ghosts %zu; an iteration sends messages %" PRIu64
+             " bytes %" PRIu64 " collectives %" PRIu64 " of %" PRIu64
+             " bytes; peak bytes allocated %" PRIu64 " resident %" PRIu64,
+             job->rank, graph->links.rows, edges_here(graph),
+             gpuvec_vector_length(graph->links.ghosts), traffic[GPUVEC_MPI_MESSAGES],
+             traffic[GPUVEC_MPI_MESSAGE_BYTES], traffic[GPUVEC_MPI_COLLECTIVES],
+             traffic[GPUVEC_MPI_COLLECTIVE_BYTES], meter_peak_allocated(), meter_peak_resident());
+    MPI_Gather(line, LINE_BYTES, MPI_CHAR, lines, LINE_BYTES, MPI_CHAR, 0, MPI_COMM_WORLD);
+    for (int rank = 0; job->rank == 0 && rank < job->ranks; rank++)
+        fprintf(stderr, "%s\n", lines + (size_t)rank * LINE_BYTES);
+    free(lines);
 }
 
 int main(int argc, char **argv)
 {
     const graph_request request = graph_parse_arguments(argc, argv, usage);
-    mpi_job job;
-    int threading;
+    const mpi_job job = job_start(request.stats);
+    const double start = seconds();
+    spread_graph graph = load_graph(&job, &request);
+    const double built = seconds();
 
-    /* The library has threads of its own, but only this one calls MPI. */
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
-    MPI_Comm_rank(MPI_COMM_WORLD, &job.rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &job.ranks);
-    job.ctx = open_context();
-    rank_graph(&job, &request);
-    close_context(job.ctx);
-    MPI_Finalize();
-    return finish_output();
+    gpuvec_vector *score = new_vector(job.ctx, GPUVEC_F64, graph.links.rows, NULL);
+    uint64_t traffic[COUNTERS] = {0};
+    const int iterations = iterate(&graph, score, traffic);
+
+    if (job.rank == 0)
+        fprintf(stderr, "%d ranks: load and build %.4f s, %d iterations %.4f s\n", job.ranks,
+                built - start, iterations, seconds() - built);
+    print_result(&job, &graph, score, request.all);
+    if (request.stats)
+        print_stats(&job, &graph, traffic);
+
+    gpuvec_vector_free(score);
+    gpuvec_vector_free(graph.outgoing);
+    spread_free(&graph.links);
+    gpusparse_map_free(graph.nodes);
+    return job_finish(&job);
 }

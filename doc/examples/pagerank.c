@@ -8,11 +8,13 @@
  */
 #include "example.h"
 #include "graph.h"
+#include "meter.h"
 #include "ranking.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-static const char usage[] = "pagerank [--all] [--undirected | --directed] [FILE]\n"
+static const char usage[] = "pagerank [--all] [--stats] [--undirected | --directed] [FILE]\n"
                             "Ranks the nodes of a Matrix Market file or an edge list, or else of a "
                             "generated graph.\n" GRAPH_OPTIONS_HELP;
 
@@ -42,9 +44,15 @@ static int iterate(const csr_matrix *links, const gpuvec_vector *outgoing, gpuve
 int main(int argc, char **argv)
 {
     const graph_request request = graph_parse_arguments(argc, argv, usage);
-    gpuvec_context *ctx = open_context();
+    gpuvec_options *options;
+
+    check(NULL, gpuvec_options_new(&options));
+    if (request.stats)
+        meter_install(options);
+
+    gpuvec_context *ctx = open_context_with(options);
     const double start = seconds();
-    graph_edges graph = graph_load(ctx, &request, 0, 1);
+    graph_edges graph = graph_load(ctx, &request);
     const double loaded = seconds();
 
     const size_t n = graph_node_count(&graph);
@@ -62,6 +70,9 @@ int main(int argc, char **argv)
     fprintf(stderr, "load %.4f s, build %.4f s, %d iterations %.4f s\n", loaded - start,
             built - loaded, iterations, seconds() - built);
     print_ranking(graph.nodes, score, gpuvec_vector_length(links.col), request.all);
+    if (request.stats)
+        fprintf(stderr, "peak bytes allocated %" PRIu64 " resident %" PRIu64 "\n",
+                meter_peak_allocated(), meter_peak_resident());
 
     gpuvec_vector_free(score);
     gpuvec_vector_free(outgoing);

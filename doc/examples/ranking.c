@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Picks the ten highest scores. Those that print equal go by ascending id. */
+/* Picks and prints PageRank's best nodes. */
 #include "ranking.h"
 
 #include "example.h"
@@ -7,15 +7,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum {
-    TOP = 10
-};
-
-typedef struct ranked_node {
-    int64_t id;
-    double score; /* as printed */
-} ranked_node;
 
 static double as_printed(double score)
 {
@@ -25,39 +16,64 @@ static double as_printed(double score)
     return strtod(digits, NULL);
 }
 
-/* The ids ascend, so a node must beat an earlier one to pass it. */
-static void print_top(const int64_t *ids, const double *scores, size_t n)
+/* A node must beat an earlier one to pass it. */
+void consider_node(ranking *best, ranked_node node)
 {
-    ranked_node top[TOP + 1];
-    size_t count = 0;
+    size_t place = best->count;
 
-    for (size_t i = 0; i < n; i++) {
-        if (count == TOP && scores[i] <= top[TOP - 1].score)
-            continue;
+    if (place == RANKING_LENGTH && node.score <= best->nodes[place - 1].score)
+        return;
+    node.score = as_printed(node.score);
+    for (; place > 0 && best->nodes[place - 1].score < node.score; place--)
+        best->nodes[place] = best->nodes[place - 1];
+    best->nodes[place] = node;
+    best->count += best->count < RANKING_LENGTH;
+}
 
-        const ranked_node node = {ids[i], as_printed(scores[i])};
-        size_t place = count;
+ranking rank_nodes(const gpuvec_vector *ids, const gpuvec_vector *score)
+{
+    int64_t *host_ids = (int64_t *)read_vector(ids);
+    double *scores = (double *)read_vector(score);
+    ranking best = {0, {{0, 0}}};
 
-        for (; place > 0 && top[place - 1].score < node.score; place--)
-            top[place] = top[place - 1];
-        top[place] = node;
-        count += count < TOP;
+    for (size_t i = 0; i < gpuvec_vector_length(score); i++) {
+        const ranked_node node = {host_ids[i], scores[i]};
+
+        consider_node(&best, node);
     }
-    for (size_t i = 0; i < count; i++)
-        printf("%zu %" PRId64 " %.8e\n", i + 1, top[i].id, top[i].score);
+    free(scores);
+    free(host_ids);
+    return best;
+}
+
+void print_best(const ranking *best, size_t nodes, size_t edges)
+{
+    printf("nodes %zu edges %zu\n", nodes, edges);
+    for (size_t i = 0; i < best->count; i++)
+        printf("%zu %" PRId64 " %.8e\n", i + 1, best->nodes[i].id, best->nodes[i].score);
+}
+
+static void print_scores(const gpuvec_vector *ids, const gpuvec_vector *score)
+{
+    int64_t *host_ids = (int64_t *)read_vector(ids);
+    double *scores = (double *)read_vector(score);
+
+    for (size_t i = 0; i < gpuvec_vector_length(score); i++)
+        printf("%" PRId64 " %.17g\n", host_ids[i], scores[i]);
+    free(scores);
+    free(host_ids);
 }
 
 void print_ranking(gpusparse_map *nodes, const gpuvec_vector *score, size_t edges, bool all)
 {
-    const size_t n = gpuvec_vector_length(score);
-    int64_t *ids = (int64_t *)new_array(n, sizeof *ids);
-    double *scores = (double *)read_vector(score);
+    gpuvec_vector *ids;
 
-    check(gpuvec_vector_context(score), gpusparse_export(nodes, NULL, 0, n, ids));
-    printf("nodes %zu edges %zu\n", n, edges);
-    print_top(ids, scores, n);
-    for (size_t i = 0; all && i < n; i++)
-        printf("%" PRId64 " %.17g\n", ids[i], scores[i]);
-    free(scores);
-    free(ids);
+    check(gpuvec_vector_context(score), gpusparse_keys(nodes, &ids));
+
+    const ranking best = rank_nodes(ids, score);
+
+    print_best(&best, gpuvec_vector_length(score), edges);
+    if (all)
+        print_scores(ids, score);
+    gpuvec_vector_free(ids);
 }

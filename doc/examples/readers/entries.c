@@ -78,6 +78,8 @@ bool entries_read(text_file *text, edge_direction direction, entry_list *list)
                   "line 1: no %%%%MatrixMarket banner; rename the file if it is an edge list");
     else
         read_edge_list(&table, direction, list);
+    if (text->is_excerpt && table.marks.mark == ',')
+        text_fail(text, "only the whole file can show that its commas are decimal marks");
     if (table_close(&table))
         return true;
     entries_free(list);

@@ -19,6 +19,7 @@ typedef struct entry_list {
     size_t capacity;
     int64_t rows; /* a matrix's size, with indices from 1; both are 0 for an edge list */
     int64_t cols;
+    int64_t missing; /* of the lines of entries that a matrix declares, from an excerpt */
 } entry_list;
 
 /* Tells the two formats apart by their contents. An undirected graph's entries are mirrored, as a

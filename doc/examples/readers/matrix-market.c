@@ -142,6 +142,8 @@ bool read_matrix_market(text_table *table, span banner, edge_direction direction
 
     if (!read_banner(text, banner, &form) || !read_size(table, &form, list))
         return false;
+    if (text->is_excerpt && form.dense)
+        return text_fail(text, "an array's entries are known by their places in the whole file");
     for (; table_next_row(table); found++) {
         const bool had_both = above && below;
 
@@ -157,7 +159,8 @@ bool read_matrix_market(text_table *table, span banner, edge_direction direction
             text_note(text, "entries on both sides of the diagonal; each is mirrored, so a pair "
                             "that is given twice counts twice");
     }
-    if (found < form.declared)
+    list->missing = form.declared - found;
+    if (list->missing && !text->is_excerpt)
         return text_fail(text,
                          "the file ends after %" PRId64 " of the %" PRId64
                          " entries that line %zu declares",

@@ -22,6 +22,7 @@ typedef struct text_file {
     const char *name;
     char *bytes;
     size_t size;
+    bool is_excerpt; /* it lacks some of its file's later lines */
     text_place place;
     char error[1024]; /* the first failure, or empty */
     char notes[2048]; /* lines that say what a reader left out or assumed */
