@@ -48,7 +48,7 @@ step_other_nvrtc() {
 
 leave_no_packages() {
     as_root rm -f "$apt_source" "/var/lib/apt/lists/${repository//\//_}"_*
-    as_root dpkg --purge gpuvec libgpu{sparse,vec}{-dev,0} libgpuvec-doc >/dev/null
+    as_root dpkg --purge gpuvec libgpu{sparse,vec,vec-mpi}{-dev,0} libgpuvec-doc >/dev/null
     gpgconf --kill gpg-agent
     rm -rf "$GNUPGHOME" "$repository"
 }
@@ -62,9 +62,9 @@ install_from() {
     as_root apt-get update -qq --error-on=any --no-list-cleanup \
         -o Dir::Etc::SourceList="$apt_source" -o Dir::Etc::SourceParts=-
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y \
-        -o Dpkg::Options::=--path-include='*' gpuvec libgpusparse-dev libgpuvec-doc >/dev/null
+        -o Dpkg::Options::=--path-include='*' gpuvec libgpuvec-mpi-dev libgpuvec-doc >/dev/null
     wanted=$(dpkg-deb --field "$work/$1"/gpuvec_*.deb Version)
-    for package in gpuvec libgpu{sparse,vec}{-dev,0}; do
+    for package in gpuvec libgpu{sparse,vec,vec-mpi}{-dev,0}; do
         dpkg-query --show "$package" | grep "[[:space:]]$wanted$"
     done
     sh -c "$(sed -n 's/^Test-Command: //p' debian/tests/control)"
