@@ -83,7 +83,9 @@ typedef struct gpusparse_range_ {
     uint64_t first, last;
 } gpusparse_range_;
 
-/* Tries a slot, and then ever further ones, for as long as they lie on the same side of the code.
+/*
+ * Tries a slot, and then ever further ones, for as long as they lie on the same side of the code.
+ * Where keys may be consecutive, as in a grid's row, their difference says how far to go.
  */
 GPUSPARSE_INLINE gpusparse_range_ gpusparse_probe_(const gpusparse_view *view,
                                                    gpusparse_range_ range, uint64_t probe,
@@ -91,10 +93,14 @@ GPUSPARSE_INLINE gpusparse_range_ gpusparse_probe_(const gpusparse_view *view,
 {
     for (uint32_t step = 1; step <= 64 && probe >= range.first && probe < range.last; step *= 4) {
         const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, probe);
+        const uint64_t apart = found < code ? code - found : found - code;
 
         range.first = found <= code ? probe + (found < code) : range.first;
         range.last = found < code ? range.last : probe;
-        probe = found < code ? probe + step : probe - step;
+
+        const uint64_t leap = apart > 16 && apart <= range.last - range.first ? apart : step;
+
+        probe = found < code ? probe + leap : probe - leap;
     }
     return range;
 }

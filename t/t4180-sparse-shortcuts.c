@@ -18,14 +18,21 @@ typedef struct pair {
     int64_t seed;
 } pair;
 
-static const column_spec rider[] = {COLUMN("sum", GPUVEC_F32, 1, "sum")};
-static const column_spec several[] = {
-    COLUMN("sum", GPUVEC_F64, 3, "sum"), COLUMN("last", GPUVEC_U8, 3, "last"),
+/* The first two ride with their keys, each alone. Of the others, the last takes no input. */
+static const column_spec columns[] = {
+    COLUMN("narrow", GPUVEC_F32, 1, "sum"),  COLUMN("wide", GPUVEC_F64, 1, "sum"),
+    COLUMN("sum", GPUVEC_F64, 3, "sum"),     COLUMN("last", GPUVEC_U8, 3, "last"),
     COLUMN("first", GPUVEC_I32, 1, "first"), COLUMN("start", GPUVEC_I64, 1, "start")};
 
-static pair new_pair(gpuvec_context *ctx, gpuvec_type key_type, bool rides)
+enum {
+    RIDERS = 2,
+    SCHEMAS = RIDERS + 1
+};
+
+static pair new_pair(gpuvec_context *ctx, gpuvec_type key_type, size_t schema)
 {
-    pair maps = {ctx, NULL, NULL, rides ? rider : several, rides ? 1 : COUNT_OF(several), 0};
+    pair maps = {
+        ctx, NULL, NULL, columns + schema, schema < RIDERS ? 1 : COUNT_OF(columns) - RIDERS, 0};
 
     maps.quick = map_of(ctx, key_type, maps.columns, maps.column_count);
     maps.plain = map_of(ctx, key_type, maps.columns, maps.column_count);
@@ -44,8 +51,8 @@ static uint64_t times_taken(const pair *maps, gsp_path path)
 static void flush_both(pair *maps, const gpuvec_vector *keys)
 {
     gpuvec_context *ctx = maps->ctx;
-    const size_t given = maps->column_count - (maps->columns == several);
-    gpuvec_vector *values[COUNT_OF(several)] = {0};
+    const size_t given = maps->column_count - (maps->column_count > 1);
+    gpuvec_vector *values[COUNT_OF(columns)] = {0};
 
     for (size_t c = 0; c < given; c++) {
         const int64_t seed = ++maps->seed;
@@ -98,10 +105,10 @@ static void check_wide_keys(gpuvec_context *ctx, const char *keys, gsp_path path
              "def wide(x) = u64(random_bits(1, x)) << 32 | random_bits(2, x);"
              "let i = iota(n); let r = i64(random_bits(round, i)); k = %s",
              keys);
-    for (int32_t rides = 0; rides < 2; rides++) {
-        const gpuvec_type key_type = rides ? GPUVEC_U64 : GPUVEC_I64;
+    for (size_t schema = 0; schema < SCHEMAS; schema++) {
+        const gpuvec_type key_type = schema % 2 ? GPUVEC_U64 : GPUVEC_I64;
         gpuvec_vector *k = tap_vector(ctx, key_type, n, NULL);
-        pair maps = new_pair(ctx, key_type, rides);
+        pair maps = new_pair(ctx, key_type, schema);
 
         for (int32_t round = 5; round < 7; round++) {
             EVAL(text, k, n, round);
@@ -150,10 +157,10 @@ static void tiny_batches(gpuvec_context *ctx)
 {
     static const size_t sizes[] = {1, 256, 64, 65, 3, 200, 255, 32, 256, 256};
 
-    for (int32_t rides = 0; rides < 2; rides++) {
-        const gpuvec_type key_type = rides ? GPUVEC_I32 : GPUVEC_U64;
-        const int64_t lowest = rides ? -30000 : 0, rounds = tap_quick() ? 20 : 150;
-        pair maps = new_pair(ctx, key_type, rides);
+    for (size_t schema = 0; schema < SCHEMAS; schema++) {
+        const gpuvec_type key_type = schema % 2 ? GPUVEC_I32 : GPUVEC_U64;
+        const int64_t lowest = schema % 2 ? -30000 : 0, rounds = tap_quick() ? 20 : 150;
+        pair maps = new_pair(ctx, key_type, schema);
 
         gpusparse_private_tuning(maps.quick)->short_tail = 12000;
         flush_both(&maps, ramp(ctx, key_type, 30000, lowest, 3));

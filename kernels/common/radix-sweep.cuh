@@ -14,19 +14,26 @@ constexpr unsigned digits = 256, digit_warps = digits / warp_size;
 
 // Long tiles write longer stretches, and short ones fill the GPU. A team's first threads each look
 // after one digit.
-template <class K, bool Carries, unsigned Team, unsigned Rows, unsigned Blocks>
+template <class K, bool Carries, class P, unsigned Team, unsigned Rows, unsigned Blocks>
 struct tiling {
     using Key = K;
+    using Payload = P;
     static constexpr bool carries = Carries; // payloads
     static constexpr unsigned team = Team, rows = Rows, length = Team * Rows, blocks = Blocks;
 };
 
-template <class Key, bool Carries>
-using short_tiles = tiling<Key, Carries, digits, 8, 4>;
-template <class Key, bool Carries>
-using medium_tiles = tiling<Key, Carries, digits, sizeof(Key) == 4 ? 24 : 18, 3>;
-template <class Key, bool Carries>
-using long_tiles = tiling<Key, Carries, 3 * digits, medium_tiles<Key, Carries>::rows, 1>;
+// As many pairs as a thread has registers for, and a medium tile 64 KiB.
+template <class Key, class Payload>
+constexpr unsigned long_rows = sizeof(Key) + sizeof(Payload) == 8    ? 24
+                               : sizeof(Key) + sizeof(Payload) == 12 ? 18
+                                                                     : 13;
+
+template <class Key, bool Carries, class Payload = uint32_t>
+using short_tiles = tiling<Key, Carries, Payload, digits, 8, 4>;
+template <class Key, bool Carries, class Payload = uint32_t>
+using medium_tiles = tiling<Key, Carries, Payload, digits, long_rows<Key, Payload>, 3>;
+template <class Key, bool Carries, class Payload = uint32_t>
+using long_tiles = tiling<Key, Carries, Payload, 3 * digits, long_rows<Key, Payload>, 1>;
 
 constexpr uint64_t fewest_in_medium_tiles = 1 << 21, fewest_in_long_tiles = 1 << 23;
 // Tiles whose states are read at once in the look-back, and how far ahead a sweep prefetches.
@@ -35,7 +42,7 @@ constexpr unsigned sweeps_ahead = 64;
 
 struct key_arrays {
     void *keys;
-    uint32_t *payloads; // in what a sweep reads, NULL stands for each key's position
+    void *payloads; // in what a sweep reads, NULL stands for each key's position
 };
 
 // For keys that are sorted as they lie. Another such type may change them as they are first read,
@@ -68,17 +75,17 @@ struct sweep {
 };
 
 // A tile's pairs in sorted order. Narrow ones lie together, to be moved in one access.
-template <class Key, bool Carries, unsigned length>
+template <class Key, bool Carries, class Payload, unsigned length>
 struct staged_pairs {
     Key keys[length];
-    uint32_t payloads[length];
+    Payload payloads[length];
 
-    __device__ void put(unsigned place, Key key, uint32_t payload)
+    __device__ void put(unsigned place, Key key, Payload payload)
     {
         keys[place] = key;
         payloads[place] = payload;
     }
-    __device__ Key get(unsigned place, uint32_t &payload) const
+    __device__ Key get(unsigned place, Payload &payload) const
     {
         payload = payloads[place];
         return keys[place];
@@ -86,7 +93,7 @@ struct staged_pairs {
 };
 
 template <class Key, unsigned length>
-struct staged_pairs<Key, false, length> {
+struct staged_pairs<Key, false, uint32_t, length> {
     Key keys[length];
 
     __device__ void put(unsigned place, Key key, uint32_t)
@@ -101,7 +108,7 @@ struct staged_pairs<Key, false, length> {
 };
 
 template <unsigned length>
-struct staged_pairs<uint32_t, true, length> {
+struct staged_pairs<uint32_t, true, uint32_t, length> {
     uint2 pairs[length];
 
     __device__ void put(unsigned place, uint32_t key, uint32_t payload)
@@ -123,7 +130,8 @@ struct tile_memory {
     uint32_t places[Tiling::team / warp_size][digits];
     uint32_t offsets[digits]; // from a staged place to the final one
     uint64_t warp_sums[digit_warps];
-    staged_pairs<typename Tiling::Key, Tiling::carries, Tiling::length> staged;
+    staged_pairs<typename Tiling::Key, Tiling::carries, typename Tiling::Payload, Tiling::length>
+        staged;
 };
 
 // For a digit's thread, the sum over the earlier ones. It is a barrier.
@@ -179,6 +187,7 @@ template <class Tiling, class Coding>
 class sweeper
 {
     using Key = typename Tiling::Key;
+    using Payload = typename Tiling::Payload;
     static constexpr unsigned team = Tiling::team, rows = Tiling::rows;
 
   public:
@@ -256,7 +265,8 @@ class sweeper
                 keys[row] = is_full || start + i < length ? coding.encoded(keys[row]) : keys[row];
         }
         if (Tiling::carries && pass.from.payloads) {
-            const uint32_t *from_payloads = pass.from.payloads + first + start;
+            const Payload *from_payloads =
+                static_cast<const Payload *>(pass.from.payloads) + first + start;
 
 #pragma unroll
             for (unsigned row = 0, i = 0; row < rows; row++, i += warp_size)
@@ -275,7 +285,8 @@ class sweeper
         if (threadIdx.x == 0 && ahead + full_length <= pass.count) {
             prefetch_range(static_cast<const Key *>(pass.from.keys) + ahead, full_length);
             if (Tiling::carries && pass.from.payloads)
-                prefetch_range(pass.from.payloads + ahead, full_length);
+                prefetch_range(static_cast<const Payload *>(pass.from.payloads) + ahead,
+                               full_length);
         }
         for (uint32_t i = blockIdx.x * team + threadIdx.x; i < pass.zeroed_words;
              i += gridDim.x * team)
@@ -330,15 +341,15 @@ class sweeper
     template <bool Finishes>
     __device__ void store_one(unsigned place) const
     {
-        uint32_t payload;
+        Payload payload;
         const Key key = tile.staged.get(place, payload);
         const uint32_t to = tile.offsets[digit_of(key)] + place;
 
         if (Finishes)
-            return coding.finish(to, key, payload);
+            return coding.finish(to, key, static_cast<uint32_t>(payload));
         static_cast<Key *>(pass.to.keys)[to] = key;
         if (Tiling::carries)
-            pass.to.payloads[to] = payload;
+            static_cast<Payload *>(pass.to.payloads)[to] = payload;
     }
 
     template <bool Finishes>
@@ -359,7 +370,7 @@ class sweeper
     tile_memory<Tiling> &tile;
     const uint32_t first, length;
     Key keys[rows];
-    uint32_t payloads[rows];
+    Payload payloads[rows];
 };
 
 template <class Tiling>
@@ -378,20 +389,21 @@ size_t state_bytes(uint64_t items)
 // Enough for any tiling that with_tiling may choose.
 inline size_t most_state_bytes(uint64_t items)
 {
-    return items < fewest_in_medium_tiles ? state_bytes<short_tiles<uint64_t, true>>(items)
-                                          : state_bytes<medium_tiles<uint64_t, true>>(items);
+    return items < fewest_in_medium_tiles
+               ? state_bytes<short_tiles<uint64_t, true>>(items)
+               : state_bytes<medium_tiles<uint64_t, true, uint64_t>>(items);
 }
 
 // Calls sort with a tiling. Only some GPUs have the shared memory for long tiles.
-template <class Key, bool Carries, class Sort>
+template <class Key, bool Carries, class Payload = uint32_t, class Sort>
 auto with_tiling(uint64_t items, size_t most_shared_bytes, Sort sort)
 {
     if (items < fewest_in_medium_tiles)
-        return sort(short_tiles<Key, Carries>());
+        return sort(short_tiles<Key, Carries, Payload>());
     if (items < fewest_in_long_tiles ||
-        most_shared_bytes < sizeof(tile_memory<long_tiles<Key, Carries>>))
-        return sort(medium_tiles<Key, Carries>());
-    return sort(long_tiles<Key, Carries>());
+        most_shared_bytes < sizeof(tile_memory<long_tiles<Key, Carries, Payload>>))
+        return sort(medium_tiles<Key, Carries, Payload>());
+    return sort(long_tiles<Key, Carries, Payload>());
 }
 
 } // namespace gpu::radix

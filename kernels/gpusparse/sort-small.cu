@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(rank_warps *warp_size)
     const unsigned item = blockIdx.x * warp_size + lane();
     const Key own = code_in(blockIdx.x);
     const bool stores = warp() == 0 && item < job.count;
-    const uint32_t payload = stores && job.from.payloads ? job.from.payloads[item] : item;
+    const uint64_t payload = stores ? gsp_payload_at(job.from, gsp_payload_size(&job), item) : 0;
 
     if (blockIdx.x == 0)
         for (unsigned i = threadIdx.x; i < job.zeroed_words; i += blockDim.x)
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(rank_warps *warp_size)
 
     if (stores) {
         static_cast<Key *>(job.sorted.keys)[rank] = own;
-        job.sorted.payloads[rank] = payload;
+        gsp_put(job.sorted.payloads, gsp_payload_size(&job), rank, payload);
     }
 }
 

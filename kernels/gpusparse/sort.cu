@@ -63,7 +63,7 @@ cudaError_t sweep_bytes(gsp_sort_job &job, cudaStream_t stream)
     return error;
 }
 
-template <class Key>
+template <class Key, class Payload>
 cudaError_t sort_pairs(gsp_sort_job &job, cudaStream_t stream)
 {
     int device = 0, shared = 0;
@@ -77,7 +77,7 @@ cudaError_t sort_pairs(gsp_sort_job &job, cudaStream_t stream)
     }
     if (error != cudaSuccess)
         return error;
-    return radix::with_tiling<Key, true>(
+    return radix::with_tiling<Key, true, Payload>(
         job.count, shared, [&](auto tiling) { return sweep_bytes<decltype(tiling)>(job, stream); });
 }
 
@@ -101,7 +101,11 @@ gpuvec_status sort(gpuvec_context *ctx, gsp_sort_job *job)
     if (status != GPUVEC_OK)
         return status;
     return cuda_call(ctx, [&](cudaStream_t stream) {
-        return is_wide ? sort_pairs<uint64_t>(*job, stream) : sort_pairs<uint32_t>(*job, stream);
+        if (job->has_wide_payloads)
+            return is_wide ? sort_pairs<uint64_t, uint64_t>(*job, stream)
+                           : sort_pairs<uint32_t, uint64_t>(*job, stream);
+        return is_wide ? sort_pairs<uint64_t, uint32_t>(*job, stream)
+                       : sort_pairs<uint32_t, uint32_t>(*job, stream);
     });
 }
 

@@ -115,28 +115,51 @@ bool folds_in_quads(const gsp_fold_step &step)
            !step.tree && reinterpret_cast<uintptr_t>(step.values) % sizeof(uint4) == 0;
 }
 
-// Level 1 of the tree, over sorted scalars of 4 bytes. A thread's chunk is a whole cache line,
-// which it must read in few pieces.
-template <bool sums_f32>
+template <gpuvec_type type>
+struct sum_chunk_body {
+    __device__ static void at(gsp_chunk_step step, uint64_t i)
+    {
+        gsp_restate_plain_sum(&step.fold, type);
+        gsp_chunk_at(&step, i);
+    }
+};
+
+// Level 1 of the tree, over sorted scalars. A thread's chunk is whole cache lines, which it must
+// read in few pieces.
+template <class Bits, bool sums_floats>
 struct sorted_chunk_body {
+    struct alignas(16) piece {
+        Bits item[16 / sizeof(Bits)];
+    };
+
     __device__ static void at(const gsp_chunk_step &step, uint64_t i)
     {
-        constexpr unsigned quads = GSP_CHUNK / 4;
+        constexpr unsigned pieces = GSP_CHUNK * sizeof(Bits) / sizeof(piece);
         gsp_fold_step fold = step.fold;
         gsp_partial total = {0, false, false};
 
-        if (sums_f32)
-            gsp_restate_plain_sum(&fold, GPUVEC_F32);
-#pragma unroll(sums_f32 ? quads : 1)
-        for (unsigned q = 0; q < quads; q++) {
-            const uint4 quad = static_cast<const uint4 *>(fold.values)[i * quads + q];
+        if (sums_floats)
+            gsp_restate_plain_sum(&fold, sizeof(Bits) == 4 ? GPUVEC_F32 : GPUVEC_F64);
+#pragma unroll(sums_floats ? pieces : 1)
+        for (unsigned p = 0; p < pieces; p++) {
+            const piece next = static_cast<const piece *>(fold.values)[i * pieces + p];
 
-            gsp_combine(&fold, &total, {gvec_to_accumulator(fold.type, quad.x), true, false});
-            gsp_combine(&fold, &total, {gvec_to_accumulator(fold.type, quad.y), true, false});
-            gsp_combine(&fold, &total, {gvec_to_accumulator(fold.type, quad.z), true, false});
-            gsp_combine(&fold, &total, {gvec_to_accumulator(fold.type, quad.w), true, false});
+#pragma unroll
+            for (const Bits bits : next.item)
+                gsp_combine(&fold, &total, {gvec_to_accumulator(fold.type, bits), true, false});
         }
         fold.tree[i] = total;
+    }
+};
+
+// It only moves the results to their slots.
+struct expression_body {
+    __device__ static void at(gsp_fold_step step, uint64_t i)
+    {
+        if (!step.values)
+            __builtin_unreachable();
+        step.reducer = GSP_EXPRESSION;
+        gsp_fold_at(&step, i);
     }
 };
 
@@ -185,6 +208,8 @@ gpuvec_status run<fold_body>(gpuvec_context *ctx, const gsp_fold_step *step, uin
 {
     if (!gsp_takes_input(step->reducer))
         return launch_step<describe_body>(ctx, step, count);
+    if (step->reducer == GSP_EXPRESSION && step->values)
+        return launch_step<expression_body>(ctx, step, count);
     if (folds_in_quads(*step) && !gsp_is_plain_sum(step, GPUVEC_F32))
         return launch_step<quad_body<false, 1>>(ctx, step, count / 4);
     if (folds_in_quads(*step))
@@ -194,7 +219,8 @@ gpuvec_status run<fold_body>(gpuvec_context *ctx, const gsp_fold_step *step, uin
         return step->width == 1 ? launch_step<sum_body<GPUVEC_F32, true>>(ctx, step, count)
                                 : launch_step<sum_body<GPUVEC_F32, false>>(ctx, step, count);
     if (gsp_is_plain_sum(step, GPUVEC_F64))
-        return launch_step<sum_body<GPUVEC_F64, false>>(ctx, step, count);
+        return step->width == 1 ? launch_step<sum_body<GPUVEC_F64, true>>(ctx, step, count)
+                                : launch_step<sum_body<GPUVEC_F64, false>>(ctx, step, count);
     return launch_step<fold_body>(ctx, step, count);
 }
 
@@ -202,13 +228,19 @@ template <>
 gpuvec_status run<chunk_body>(gpuvec_context *ctx, const gsp_chunk_step *step, uint64_t count)
 {
     const gsp_fold_step &fold = step->fold;
+    const bool sums_f32 = gsp_is_plain_sum(&fold, GPUVEC_F32);
+    const bool sums_f64 = gsp_is_plain_sum(&fold, GPUVEC_F64);
 
     if (step->shift != GSP_CHUNK_BITS || fold.runs.order || fold.gaps || fold.mask ||
-        fold.width != 1 || fold.size != 4 || reinterpret_cast<uintptr_t>(fold.values) % 16)
-        return launch_step<chunk_body>(ctx, step, count);
-    return gsp_is_plain_sum(&fold, GPUVEC_F32)
-               ? launch_step<sorted_chunk_body<true>>(ctx, step, count)
-               : launch_step<sorted_chunk_body<false>>(ctx, step, count);
+        fold.width != 1 || fold.size < 4 || reinterpret_cast<uintptr_t>(fold.values) % 16)
+        return sums_f32   ? launch_step<sum_chunk_body<GPUVEC_F32>>(ctx, step, count)
+               : sums_f64 ? launch_step<sum_chunk_body<GPUVEC_F64>>(ctx, step, count)
+                          : launch_step<chunk_body>(ctx, step, count);
+    if (fold.size == 8)
+        return sums_f64 ? launch_step<sorted_chunk_body<uint64_t, true>>(ctx, step, count)
+                        : launch_step<sorted_chunk_body<uint64_t, false>>(ctx, step, count);
+    return sums_f32 ? launch_step<sorted_chunk_body<uint32_t, true>>(ctx, step, count)
+                    : launch_step<sorted_chunk_body<uint32_t, false>>(ctx, step, count);
 }
 
 } // namespace

@@ -69,6 +69,7 @@ __device__ void report_counts(gsp_survey *all, const uint32_t (&counts)[sizeof(S
 
 // With Staged narrower than Key, this is the attempt at low words: a warp gives up when it meets
 // another high word. The second launch then does the whole job, or finds that there is no need.
+// Of ranks, the sort needs only the counts.
 template <class Key, class Staged, bool ranks>
 __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job job, Staged *staged)
 {
@@ -103,8 +104,9 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
 #pragma unroll
         for (unsigned row = 0; row < most_rows; row++) {
             const Key code = codes[row];
-            const Key previous = shuffle(lane() == warp_size - 1 ? above : code,
-                                         (lane() + warp_size - 1) % warp_size);
+            const Key previous = ranks ? code
+                                       : shuffle(lane() == warp_size - 1 ? above : code,
+                                                 (lane() + warp_size - 1) % warp_size);
 
             lowest = code < lowest ? code : lowest;
             highest = code > highest ? code : highest;
@@ -120,7 +122,10 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
         if (narrows && any_lane(differing > UINT32_MAX))
             break;
     }
-    report(job.survey, {first, ~static_cast<uint64_t>(lowest), highest, differing, unsorted});
+    if (ranks)
+        __syncthreads();
+    else
+        report(job.survey, {first, ~static_cast<uint64_t>(lowest), highest, differing, unsorted});
     report_counts<Staged>(job.survey, counts);
 }
 

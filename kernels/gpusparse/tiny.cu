@@ -98,6 +98,10 @@ class tiny_flush
             slot < store.head && gpusparse_code_at_(store.keys, store.key_type, slot) == code;
 
         batch.head_slots[item] = found ? static_cast<int64_t>(slot) : -1;
+#pragma unroll 1
+        for (unsigned c = 0; found && c < job.column_count; c++)
+            prefetch_line(static_cast<const char *>(job.folds[c].stored) +
+                          slot * job.folds[c].width * job.folds[c].size);
     }
 
     __device__ void search_tail(unsigned item) const
@@ -145,7 +149,9 @@ class tiny_flush
             batch.starts[runs] = job.items;
             batch.gaps[fresh] = UINT32_MAX;
         }
-        __syncthreads();
+        has_long_run =
+            __syncthreads_or(place >= GSP_SHORT_RUN && place < job.items &&
+                             batch.codes[batch.order[place - GSP_SHORT_RUN]] == batch.codes[item]);
     }
 
     __device__ void make_room() const
@@ -206,19 +212,38 @@ class tiny_flush
         return gaps;
     }
 
+    __device__ void fold_runs(const gsp_fold_step &step) const
+    {
+#pragma unroll 1
+        for (uint64_t i = threadIdx.x; i < runs * step.width; i += team)
+            gsp_fold_at(&step, i);
+    }
+
+    // The code runs once, so fetching it takes much of the time, and the commonest folds have less.
+    template <gpuvec_type type>
+    __device__ void fold_sums(gsp_fold_step step) const
+    {
+        gsp_restate_plain_sum(&step, type);
+        fold_runs(step);
+    }
+
     __device__ void fold(const gsp_fold_step &given) const
     {
         gsp_chunk_step step = {given, {}, 0, 0, GSP_CHUNK_BITS};
 
         step.fold.runs = {batch.order,   batch.starts, batch.starts + 1, nullptr,
                           batch.targets, runs,         job.items};
-        if (given.tree) {
+        if (given.tree && has_long_run) {
             for (uint64_t i = threadIdx.x; i < job.items / GSP_CHUNK * given.width; i += team)
                 gsp_chunk_at(&step, i);
             __syncthreads();
         }
-        for (uint64_t i = threadIdx.x; i < runs * given.width; i += team)
-            gsp_fold_at(&step.fold, i);
+        if (gsp_is_plain_sum(&given, GPUVEC_F32))
+            fold_sums<GPUVEC_F32>(step.fold);
+        else if (gsp_is_plain_sum(&given, GPUVEC_F64))
+            fold_sums<GPUVEC_F64>(step.fold);
+        else
+            fold_runs(step.fold);
         // The next column may be this one's mask, or need the tree.
         __syncthreads();
     }
@@ -227,7 +252,7 @@ class tiny_flush
     const gpusparse_view &store;
     batch_memory &batch;
     unsigned runs = 0, fresh = 0;
-    bool opens_fresh_run = false;
+    bool opens_fresh_run = false, has_long_run = false;
     uint64_t own_slot = 0;
 };
 
@@ -243,10 +268,11 @@ __global__ void __launch_bounds__(team)
     const bool may_write = !*faulted;
     const unsigned fresh = flush.plan();
 
-    // The host can go on while the entries change.
-    if (threadIdx.x == 0)
+    // The host can go on while the entries change. The last thread has least to do with that.
+    if (threadIdx.x == team - 1) {
         mailbox->words[0] = fresh;
-    deliver_ticket(&mailbox->delivered, ticket);
+        release_to_host(&mailbox->delivered, ticket);
+    }
     if (may_write && fresh <= job.most_fresh)
         flush.apply();
 }

@@ -31,13 +31,15 @@ static const column_spec schemas[WALK_SCHEMAS][5] = {
      {"id", GPUVEC_I32, 1, "at_min(leader)", -1, NULL},
      {"leader 2", GPUVEC_I8, 1, "max", 0, NULL},
      {"tag", GPUVEC_U8, 3, "at_max(leader 2)", 2, NULL}},
+    {{"sum", GPUVEC_I64, 1, "sum", 7, NULL}},
+    {{"own", GPUVEC_F64, 1, SUM_AND_ONE, 9, NULL}},
 };
 
 void walk_add_columns(twin *t, size_t schema)
 {
     for (size_t i = 0; i < COUNT_OF(schemas[schema]) && schemas[schema][i].name; i++)
         twin_add_column(t, &schemas[schema][i]);
-    if (schema >= 3)
+    if (schema >= 3 && t->oracle.column_count > 1)
         twin_set_background_row(t, 1, 5, -2);
 }
 

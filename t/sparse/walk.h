@@ -7,7 +7,7 @@
 
 /* Gives an empty twin the columns of one of several kinds of map, by number. */
 enum {
-    WALK_SCHEMAS = 7
+    WALK_SCHEMAS = 9
 };
 void walk_add_columns(twin *t, size_t schema);
 

@@ -37,41 +37,68 @@ struct key_type<GVEC_STORED_I32> {
     using type = int32_t;
 };
 
-template <uint32_t Type>
+// Slot is int32_t where the map is small enough, which saves registers and half the arithmetic.
+template <uint32_t Type, class Slot>
 struct warp_finder {
     using Key = typename key_type<Type>::type;
 
-    struct keys {
-        Key item[GVEC_ITEMS];
+    template <class T>
+    struct items {
+        T item[GVEC_ITEMS];
     };
 
     // Past this a window takes more probes than the index does.
-    static constexpr uint32_t widest_gap = 500;
+    static constexpr uint32_t widest_gap = 500, least_head = 4 * widest_gap;
 
-    static GVEC_CALLED uint64_t search_head(map_keys map, Key key)
+    static GVEC_CALLED Slot find_one(map_keys map, Key key)
     {
         const gpusparse_view view = gvec_view_in(map.words, Type);
 
-        return gpusparse_search_head_(&view, gpusparse_code_of_(&view, uint64_t(key)));
+        return Slot(gpusparse_view_find(&view, uint64_t(key)));
     }
 
-    static GVEC_STEP gvec_word find_one(const map_keys &map, Key key)
+    // The first slot whose key is not below the lane's. Neighbours probe the same lines, so a plain
+    // bisection is quicker than guesses.
+    static GVEC_STEP uint32_t find_anchor(const map_keys &map, const Key *stored, Key key)
     {
         const gpusparse_view view = gvec_view_in(map.words, Type);
+        gpusparse_range_ range = {0, view.head};
 
-        return gvec_word(gpusparse_entry_of_(&view, search_head(map, key),
-                                             gpusparse_code_of_(&view, uint64_t(key))));
+        if (view.index)
+            gpusparse_descend_(&view, &range, gpusparse_code_of_(&view, uint64_t(key)));
+
+        uint32_t first = uint32_t(range.first), left = uint32_t(range.last) - first;
+
+#pragma unroll 1
+        while (left) {
+            const uint32_t half = left / 2;
+
+            if (stored[first + half] < key)
+                first += left - half;
+            left = half;
+        }
+        return first;
+    }
+
+    template <uint32_t Step>
+    static GVEC_STEP void halve_windows(const Key *stored, const items<Key> &sought,
+                                        uint32_t (&below)[GVEC_ITEMS])
+    {
+        GVEC_EACH (i, GVEC_ITEMS)
+            if ((stored + below[i])[Step - 1] < sought.item[i])
+                below[i] += Step;
     }
 
     // Run of a lane's items are neighbours in the pass, and the next lane goes on from there. Gives
     // a bit for each item that is still to be searched for.
     template <int32_t Run>
-    static GVEC_STEP uint32_t find_in_windows(const map_keys &map, const keys &sought, lanes &slots)
+    static GVEC_STEP uint32_t find_in_windows(const map_keys &map, const items<Key> &sought,
+                                              items<Slot> &slots)
     {
         constexpr uint32_t anchors_in_row = gpu::warp_size * Run / GVEC_ITEMS;
-        constexpr uint32_t lanes_apart = GVEC_ITEMS / Run;
-        const uint32_t head = uint32_t(map.words[GVEC_AT_MAP_HEAD]);
+        constexpr uint32_t lanes_apart = GVEC_ITEMS / Run, most_strays = 5;
         const Key *stored = &memory_at<const Key>(map.words[GVEC_AT_MAP_KEYS]);
+        const bool has_next = (gpu::lane() + 1) % anchors_in_row;
         Key own = 0;
 
         GVEC_EACH (row, GVEC_ITEMS / Run) {
@@ -80,11 +107,13 @@ struct warp_finder {
 
             own = gpu::lane() / anchors_in_row == uint32_t(row) ? key : own;
         }
+        if (__popc(gpu::lanes_where(has_next & (gpu::shuffle_down(own, 1) < own))) > most_strays)
+            return all_items;
 
-        const uint32_t anchor = uint32_t(search_head(map, own));
+        const uint32_t anchor = find_anchor(map, stored, own);
         const uint32_t gap = gpu::shuffle_down(anchor, 1) - anchor;
-        const bool is_close = (gpu::lane() + 1) % anchors_in_row && gap <= widest_gap;
-        uint32_t window = 3;
+        const bool is_close = has_next && gap <= widest_gap;
+        uint32_t window = 15;
 
         if (__popc(gpu::lanes_where(is_close)) < gpu::warp_size / 2)
             return all_items;
@@ -92,24 +121,30 @@ struct warp_finder {
         while (gpu::any_lane(is_close && window < gap + 2))
             window = 2 * window + 1;
 
-        uint32_t first[GVEC_ITEMS], below[GVEC_ITEMS], unsure = 0;
-        const uint32_t own_first = min(max(anchor, 1U) - 1, head - window - 1);
+        const uint32_t own_first =
+            min(max(anchor, 1U) - 1, uint32_t(map.words[GVEC_AT_MAP_HEAD]) - window - 1);
+        const auto first_of = [&](int32_t i) {
+            return gpu::shuffle(own_first, i / Run * anchors_in_row + gpu::lane() / lanes_apart);
+        };
+        uint32_t below[GVEC_ITEMS], unsure = 0;
 
         GVEC_EACH (i, GVEC_ITEMS)
-            below[i] = first[i] =
-                gpu::shuffle(own_first, i / Run * anchors_in_row + gpu::lane() / lanes_apart);
+            below[i] = first_of(i);
 #pragma unroll 1
-        for (uint32_t step = window / 2 + 1; step; step /= 2) {
-            const Key *probes = stored + (step - 1);
-
+        for (uint32_t step = window / 2 + 1; step > 8; step /= 2) {
             GVEC_EACH (i, GVEC_ITEMS)
-                below[i] += probes[below[i]] < sought.item[i] ? step : 0;
+                below[i] += stored[below[i] + step - 1] < sought.item[i] ? step : 0;
         }
+        halve_windows<8>(stored, sought, below);
+        halve_windows<4>(stored, sought, below);
+        halve_windows<2>(stored, sought, below);
+        halve_windows<1>(stored, sought, below);
         GVEC_EACH (i, GVEC_ITEMS) {
             const bool found = stored[below[i]] == sought.item[i];
 
-            slots.item[i] = found ? below[i] : ~0ULL;
-            unsure |= uint32_t(!found && below[i] - first[i] - 1 >= window - 1) << i;
+            slots.item[i] = found ? Slot(below[i]) : -1;
+            if (!found & (below[i] - first_of(i) - 1 >= window - 1))
+                unsure |= 1U << i;
         }
         if (map.words[GVEC_AT_MAP_TAIL] | map.words[GVEC_AT_MAP_REMOVED])
             unsure |= doubt_pending_changes(map, slots);
@@ -117,39 +152,39 @@ struct warp_finder {
     }
 
     // A key that the head lacks may be in the tail, and one that it has may have been removed.
-    static GVEC_STEP uint32_t doubt_pending_changes(const map_keys &map, const lanes &slots)
+    static GVEC_STEP uint32_t doubt_pending_changes(const map_keys &map, const items<Slot> &slots)
     {
         const gpusparse_view view = gvec_view_in(map.words, Type);
         uint32_t unsure = 0;
 
         GVEC_EACH (i, GVEC_ITEMS)
-            unsure |= uint32_t(slots.item[i] == ~0ULL ? view.tail != 0
-                                                      : !gpusparse_view_holds(&view, slots.item[i]))
+            unsure |= uint32_t(slots.item[i] < 0 ? view.tail != 0
+                                                 : !gpusparse_view_holds(&view, slots.item[i]))
                       << i;
         return unsure;
     }
 
     // With a Run of 0, the lanes are not known to be together.
     template <int32_t Run>
-    static GVEC_CALLED lanes find_all(map_keys map, keys sought)
+    static GVEC_CALLED items<Slot> find_all(map_keys map, items<Key> sought)
     {
-        constexpr uint64_t least_head = 4 * widest_gap;
-        lanes slots = splat(0);
+        items<Slot> slots = {};
         uint32_t unsure = all_items;
 
         if constexpr (Run > 0) {
-            if (map.words[GVEC_AT_MAP_HEAD] - least_head < 1U << 31)
+            if (map.words[GVEC_AT_MAP_HEAD] - least_head < ~0U - least_head)
                 unsure = find_in_windows<Run>(map, sought, slots);
         }
 #pragma unroll 1
         for (; unsure; unsure &= unsure - 1) {
             const int32_t next = __ffs(int32_t(unsure)) - 1;
+            const gpusparse_view view = gvec_view_in(map.words, Type);
             Key key = 0;
 
             GVEC_EACH (i, GVEC_ITEMS)
                 key = i == next ? sought.item[i] : key;
 
-            const gvec_word slot = find_one(map, key);
+            const Slot slot = Slot(gpusparse_view_find(&view, uint64_t(key)));
 
             GVEC_EACH (i, GVEC_ITEMS)
                 slots.item[i] = i == next ? slot : slots.item[i];
@@ -159,34 +194,33 @@ struct warp_finder {
 };
 
 // InMap says that a warp's lanes run a whole tile together.
-template <uint32_t Type, uint32_t Kind, bool InMap, class Cursor, class Values>
+template <uint32_t Type, uint32_t Kind, class Slot, bool InMap, class Cursor, class Values>
 GVEC_STEP void find(const gvec_word *record, const Cursor &at, const Values &values,
                     gvec_word *slots)
 {
-    using finder = warp_finder<Type>;
+    using finder = warp_finder<Type, Slot>;
     using Key = typename finder::Key;
     const map_keys map = {{record[0], record[1], record[2], record[3], record[4]}};
+    typename finder::template items<Key> sought;
+    typename finder::template items<Slot> found;
+    uint32_t misfits = 0;
 
-    if constexpr (Cursor::count == GVEC_ITEMS) {
-        typename finder::keys sought;
-        lanes found;
-
-        GVEC_EACH (i, GVEC_ITEMS)
-            sought.item[i] = Key(gvec_as_key(Kind, values[i]));
-        if constexpr (!InMap || Cursor::known != presence::all)
-            found = finder::template find_all<0>(map, sought);
-        else if (at.item_columns == 1)
-            found = finder::template find_all<GVEC_QUAD>(map, sought);
-        else
-            found = finder::template find_all<1>(map, sought);
-        GVEC_EACH (i, GVEC_ITEMS)
-            slots[i] = found.item[i];
-    } else {
+    GVEC_EACH (i, Cursor::count) {
+        sought.item[i] = Key(gvec_as_key(Kind, values[i]));
+        misfits |= uint32_t(!gvec_is_key_of(Type, Kind, gvec_as_key(Kind, values[i]))) << i;
+    }
+    if constexpr (Cursor::count != GVEC_ITEMS) {
         GVEC_EACH (i, Cursor::count)
-            slots[i] = finder::find_one(map, Key(gvec_as_key(Kind, values[i])));
+            found.item[i] = finder::find_one(map, sought.item[i]);
+    } else if constexpr (!InMap || Cursor::known != presence::all) {
+        found = finder::template find_all<0>(map, sought);
+    } else if (at.item_columns == 1) {
+        found = finder::template find_all<GVEC_QUAD>(map, sought);
+    } else {
+        found = finder::template find_all<1>(map, sought);
     }
     GVEC_EACH (i, Cursor::count)
-        slots[i] = gvec_is_key_of(Type, Kind, gvec_as_key(Kind, values[i])) ? slots[i] : ~0ULL;
+        slots[i] = gvec_word(int64_t{misfits >> i & 1 ? -1 : found.item[i]});
 }
 
 } // namespace gvec

@@ -78,6 +78,8 @@ gpuvec_status gpusparse_pattern(const gpusparse_map *map, gpusparse_part part, g
                         pattern->runs.count);
     if (part == GPUSPARSE_ENTRY_POSITIONS)
         return hand_out(map, out, GPUVEC_I64, pattern->entry_positions, pattern->earlier_entries);
+    if (part == GPUSPARSE_SORTED_ORDER && pattern->runs.order)
+        return hand_out(map, out, GPUVEC_U32, pattern->runs.order, pattern->runs.items);
     return write_part(map, part, out,
                       part == GPUSPARSE_RUN_STARTS ? pattern->runs.count + 1 : pattern->runs.items);
 }

@@ -14,7 +14,7 @@ enum {
 typedef struct radix_pass {
     gsp_pairs from, to;
     uint32_t *places; /* by part and digit: first a count, then where the next pair goes */
-    uint32_t key_size, shift, digits;
+    uint32_t key_size, payload_size, shift, digits;
 } radix_pass;
 
 static uint32_t digit_bits(uint64_t items)
@@ -47,7 +47,8 @@ static void place_digits(const radix_pass *pass, size_t parts)
     }
 }
 
-GVEC_INLINE void scatter_sized(radix_pass pass, gsp_range range, uint32_t key_size)
+GVEC_INLINE void scatter_sized(radix_pass pass, gsp_range range, uint32_t key_size,
+                               uint32_t payload_size)
 {
     uint32_t *places = pass.places + range.part * pass.digits;
 
@@ -56,7 +57,7 @@ GVEC_INLINE void scatter_sized(radix_pass pass, gsp_range range, uint32_t key_si
         const uint32_t place = places[key >> pass.shift & (pass.digits - 1)]++;
 
         gsp_put(pass.to.keys, key_size, place, key);
-        pass.to.payloads[place] = pass.from.payloads ? pass.from.payloads[i] : (uint32_t)i;
+        gsp_put(pass.to.payloads, payload_size, place, gsp_payload_at(pass.from, payload_size, i));
     }
 }
 
@@ -64,10 +65,12 @@ static void scatter_pairs(void *user, gsp_range range)
 {
     const radix_pass *pass = user;
 
-    if (pass->key_size == 4)
-        scatter_sized(*pass, range, 4);
+    if (pass->payload_size == 8)
+        scatter_sized(*pass, range, pass->key_size == 4 ? 4 : 8, 8);
+    else if (pass->key_size == 4)
+        scatter_sized(*pass, range, 4, 4);
     else
-        scatter_sized(*pass, range, 8);
+        scatter_sized(*pass, range, 8, 4);
 }
 
 size_t gsp_cpu_sort_bytes(uint64_t items)
@@ -77,7 +80,10 @@ size_t gsp_cpu_sort_bytes(uint64_t items)
 
 gpuvec_status gsp_cpu_sort(gpuvec_context *ctx, gsp_sort_job *job)
 {
-    radix_pass pass = {.to = job->from, .places = job->work, .key_size = job->key_size};
+    radix_pass pass = {.to = job->from,
+                       .places = job->work,
+                       .key_size = job->key_size,
+                       .payload_size = gsp_payload_size(job)};
     uint64_t unsorted = job->differing;
     const uint64_t passes =
         gsp_divide_up((uint64_t)__builtin_popcountll(unsorted), digit_bits(job->count));

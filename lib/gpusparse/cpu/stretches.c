@@ -23,7 +23,7 @@ typedef struct descent_pass {
 
 typedef struct stretch_pass {
     gsp_pairs from, to;
-    uint32_t key_size, stretches;
+    uint32_t key_size, payload_size, stretches;
     uint64_t starts[MOST_STRETCHES + 1];
 } stretch_pass;
 
@@ -103,17 +103,22 @@ static uint64_t taken_from_a(const stretch_pass *pass, neighbours both, uint64_t
     return low;
 }
 
-GVEC_INLINE void move_pair(gsp_pairs to, uint64_t place, gsp_pairs from, uint64_t i, uint32_t size)
+typedef struct pair_sizes {
+    uint32_t key, payload;
+} pair_sizes;
+
+GVEC_INLINE void move_pair(gsp_pairs to, uint64_t place, gsp_pairs from, uint64_t i,
+                           pair_sizes size)
 {
-    gsp_put(to.keys, size, place, gsp_get(from.keys, size, i));
-    to.payloads[place] = from.payloads ? from.payloads[i] : (uint32_t)i;
+    gsp_put(to.keys, size.key, place, gsp_get(from.keys, size.key, i));
+    gsp_put(to.payloads, size.payload, place, gsp_payload_at(from, size.payload, i));
 }
 
 /* The choice of side is arithmetic, since a branch on it would often be mispredicted. */
 GVEC_INLINE void move_least(gsp_pairs to, uint64_t place, gsp_pairs from, neighbours *n,
-                            uint32_t size)
+                            pair_sizes size)
 {
-    const uint64_t from_b = gsp_get(from.keys, size, n->b) < gsp_get(from.keys, size, n->a);
+    const uint64_t from_b = gsp_get(from.keys, size.key, n->b) < gsp_get(from.keys, size.key, n->a);
 
     move_pair(to, place, from, n->a + ((n->b - n->a) & -from_b), size);
     n->a += 1 - from_b;
@@ -121,10 +126,10 @@ GVEC_INLINE void move_least(gsp_pairs to, uint64_t place, gsp_pairs from, neighb
 }
 
 GVEC_INLINE void move_greatest(gsp_pairs to, uint64_t place, gsp_pairs from, neighbours *n,
-                               uint32_t size)
+                               pair_sizes size)
 {
     const uint64_t from_a =
-        gsp_get(from.keys, size, n->b_stop - 1) < gsp_get(from.keys, size, n->a_stop - 1);
+        gsp_get(from.keys, size.key, n->b_stop - 1) < gsp_get(from.keys, size.key, n->a_stop - 1);
 
     move_pair(to, place, from, n->b_stop - 1 + ((n->a_stop - n->b_stop) & -from_a), size);
     n->a_stop -= from_a;
@@ -133,7 +138,7 @@ GVEC_INLINE void move_greatest(gsp_pairs to, uint64_t place, gsp_pairs from, nei
 
 /* Each choice waits for the one before, so working from both ends keeps two under way. */
 GVEC_INLINE void merge_sized(gsp_pairs to, uint64_t place, gsp_pairs from, neighbours n,
-                             uint32_t size)
+                             pair_sizes size)
 {
     uint64_t end = place + (n.a_stop - n.a) + (n.b_stop - n.b);
 
@@ -168,16 +173,20 @@ static void merge_range(void *user, gsp_range range)
         const neighbours own = {both.a + a_first, both.a + a_stop, both.b + first - a_first,
                                 both.b + stop - a_stop};
 
-        if (pass->key_size == 4)
-            merge_sized(pass->to, both.a + first, pass->from, own, 4);
+        if (pass->payload_size == 8)
+            merge_sized(pass->to, both.a + first, pass->from, own,
+                        (pair_sizes){pass->key_size == 4 ? 4 : 8, 8});
+        else if (pass->key_size == 4)
+            merge_sized(pass->to, both.a + first, pass->from, own, (pair_sizes){4, 4});
         else
-            merge_sized(pass->to, both.a + first, pass->from, own, 8);
+            merge_sized(pass->to, both.a + first, pass->from, own, (pair_sizes){8, 4});
     }
 }
 
 bool gsp_cpu_merge_stretches(gpuvec_context *ctx, gsp_sort_job *job, uint32_t most_passes)
 {
-    stretch_pass pass = {.to = job->from, .key_size = job->key_size};
+    stretch_pass pass = {
+        .to = job->from, .key_size = job->key_size, .payload_size = gsp_payload_size(job)};
     uint32_t room = 0;
 
     if (!find_stretches(ctx, job, 1U << gsp_min(most_passes, MOST_PASSES), &pass))

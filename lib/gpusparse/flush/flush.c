@@ -46,8 +46,8 @@ static void set_inputs(const gsp_schema *schema, const gsp_queue *queue, gsp_inp
     }
 }
 
-/* If only one column is given, and it can ride, returns its values. */
-static void *find_rider(flush *f)
+/* If only one column is given, it may ride. */
+static gsp_rider find_rider(flush *f)
 {
     const gsp_schema *schema = &f->store->schema;
     const gsp_queue *queue = f->queue;
@@ -60,14 +60,32 @@ static void *find_rider(flush *f)
         }
     }
     if (given != 1 || f->keeps_pattern || f->added || queue->removals)
-        return NULL;
+        return (gsp_rider){0};
 
     const gsp_column *rider = &schema->columns[f->rider_column];
 
-    if (rider->row_bytes != sizeof(uint32_t) ||
+    if ((rider->row_bytes != sizeof(uint32_t) && rider->row_bytes != sizeof(uint64_t)) ||
         queue->supplies[f->rider_column].given != queue->count)
-        return NULL;
-    return f->folding.inputs[f->rider_column].values;
+        return (gsp_rider){0};
+    return (gsp_rider){f->folding.inputs[f->rider_column].values, rider->row_bytes,
+                       rider->reducer == GSP_EXPRESSION};
+}
+
+/* A pattern that is out of date has memory to spare, and its order comes first there. */
+static void *room_for_order(const flush *f)
+{
+    const gsp_pattern *kept = f->kept_pattern;
+
+    return f->keeps_pattern && !kept->valid && kept->bytes >= f->queue->count * sizeof(uint32_t)
+               ? kept->memory
+               : NULL;
+}
+
+/* Where ranked keys have long runs, the plan need only see each key once. */
+static bool plans_by_rank(const flush *f)
+{
+    return f->sorting.ranking.count && !f->queue->removals &&
+           f->sorting.ranking.count <= f->queue->count / (2 * GSP_SHORT_RUN);
 }
 
 /* Where most runs must be long, the plan would read the values for nothing. */
@@ -76,8 +94,8 @@ static bool can_fuse(const flush *f)
     const gsp_sorting *sorting = &f->sorting;
 
     return sorting->spoils_queue && f->store->schema.column_count == 1 &&
-           f->store->schema.columns[0].width == 1 && !f->store->removed &&
-           sorting->most_keys > f->queue->count / (2 * GSP_SHORT_RUN);
+           f->store->schema.columns[0].width == 1 && !sorting->job.has_wide_payloads &&
+           !f->store->removed && sorting->most_keys > f->queue->count / (2 * GSP_SHORT_RUN);
 }
 
 static bool should_absorb(const flush *f)
@@ -126,17 +144,16 @@ static gpuvec_status prepare(flush *f)
 {
     gsp_store *store = f->store;
     gsp_arena arena = {0};
-    void *rider = find_rider(f);
-    const bool may_fail =
-        !rider || store->schema.columns[f->rider_column].reducer == GSP_EXPRESSION;
-    gpuvec_status status = gsp_choose_sort(store, f->queue, rider, may_fail, &f->sorting);
+    gpuvec_status status = gsp_choose_sort(store, f->queue, find_rider(f), &f->sorting);
 
     if (status != GPUVEC_OK)
         return status;
+    f->sorting.room_for_order = room_for_order(f);
     f->fuses = can_fuse(f);
     f->absorbs = should_absorb(f);
     f->plan_words = f->absorbs ? store->schema.backend->absorb_words(store->head + f->queue->count)
-                               : store->schema.backend->plan_words(f->queue->count);
+                               : store->schema.backend->plan_words(
+                                     plans_by_rank(f) ? f->sorting.ranking.count : f->queue->count);
     if (!store->head || f->absorbs)
         status = gsp_prepare_block(store, store->head ? &store->spare : &store->block,
                                    store->head + f->sorting.most_keys);
@@ -153,7 +170,8 @@ static gpuvec_status prepare(flush *f)
     return gsp_prepare_merge(store, &f->change);
 }
 
-/* Adds what the plan leaves out of its list: where long runs start, or their last removals. */
+/* Adds what the plan leaves out of its list: where long runs start, where ranked ones stop, or
+ * their last removals. */
 static gpuvec_status complete_runs(const flush *f)
 {
     const gsp_store *store = f->store;
@@ -163,6 +181,9 @@ static gpuvec_status complete_runs(const flush *f)
     if (f->fuses)
         return store->schema.backend->start(
             store->schema.ctx, &(gsp_start_step){*runs, f->sorting.sorted}, runs->count);
+    if (plans_by_rank(f))
+        return store->schema.backend->stop(
+            store->schema.ctx, &(gsp_stop_step){*runs, f->sorting.sorted.data}, runs->count);
     if (!runs->cuts)
         return GPUVEC_OK;
     status = gsp_fill(&store->schema, runs->cuts, sizeof *runs->cuts, runs->count, 0);
@@ -191,6 +212,11 @@ static gpuvec_status plan(flush *f)
     if (f->sorting.rider)
         folding->inputs[f->rider_column].values = f->sorting.rider;
     job.runs = folding->runs;
+    if (plans_by_rank(f)) {
+        job.keys =
+            (gsp_sort_keys){.data = (void *)f->sorting.ranking.codes, .size = sizeof(uint64_t)};
+        job.runs.items = f->sorting.ranking.count;
+    }
     if (f->fuses)
         job.fold = gsp_fold_step_of(store, folding, f->rider_column);
     status = (f->absorbs ? store->schema.backend->absorb
@@ -198,7 +224,7 @@ static gpuvec_status plan(flush *f)
     if (status != GPUVEC_OK)
         return status;
     folding->runs.count = f->fuses ? counts->long_runs : counts->runs;
-    folding->has_long_runs = counts->long_runs > 0;
+    folding->has_long_runs = counts->long_runs > 0 || plans_by_rank(f);
     folding->fresh.count = counts->fresh;
     return complete_runs(f);
 }

@@ -55,6 +55,34 @@ static gpuvec_status look_up(const gsp_store *store, const void *keys, size_t co
     return store->schema.backend->lookup(store->schema.ctx, &step, count);
 }
 
+/* Notes each run's key and its slot now. */
+static gpuvec_status keep_runs(const gsp_store *store, const gsp_pattern *pattern,
+                               const gsp_folding *folding)
+{
+    const gsp_schema *schema = &store->schema;
+    const gsp_runs *runs = &pattern->runs;
+    const bool made_all = !pattern->earlier_entries && runs->count == store->head;
+    gsp_copier copier = {.schema = schema};
+    gpuvec_status status;
+
+    if (made_all) {
+        gsp_copy(&copier, pattern->run_keys, store->block.table.base,
+                 runs->count * schema->key_size);
+        status = gsp_finish_copies(&copier);
+        return status == GPUVEC_OK
+                   ? schema->backend->own_slot(schema->ctx, &(gsp_own_slot_step){runs->targets},
+                                               runs->count)
+                   : status;
+    }
+    status = schema->backend->run_key(
+        schema->ctx,
+        &(gsp_run_key_step){folding->keys, runs->starts, pattern->run_keys, schema->key_type},
+        runs->count);
+    return status == GPUVEC_OK
+               ? look_up(store, pattern->run_keys, runs->count, GSP_ANSWER_TARGET, runs->targets)
+               : status;
+}
+
 gpuvec_status gsp_keep_pattern(const gsp_store *store, gsp_pattern *kept, gsp_pattern *pattern,
                                const gsp_folding *folding, const void *earlier_keys)
 {
@@ -62,8 +90,6 @@ gpuvec_status gsp_keep_pattern(const gsp_store *store, gsp_pattern *kept, gsp_pa
     gsp_copier copier = {.schema = &store->schema};
     gpuvec_status status;
 
-    if (pattern->memory != kept->memory)
-        gsp_free_pattern(&store->schema, kept);
     if (folding->runs.order)
         gsp_copy(&copier, runs->order, folding->runs.order, runs->items * sizeof *runs->order);
     else
@@ -72,14 +98,11 @@ gpuvec_status gsp_keep_pattern(const gsp_store *store, gsp_pattern *kept, gsp_pa
         gsp_copy(&copier, runs->starts, folding->runs.starts,
                  (runs->count + 1) * sizeof *runs->starts);
     status = gsp_finish_copies(&copier);
+    /* Only now, since the order may have been sorted there. */
+    if (pattern->memory != kept->memory)
+        gsp_free_pattern(&store->schema, kept);
     if (status == GPUVEC_OK)
-        status = store->schema.backend->run_key(store->schema.ctx,
-                                                &(gsp_run_key_step){folding->keys, runs->starts,
-                                                                    pattern->run_keys,
-                                                                    store->schema.key_type},
-                                                runs->count);
-    if (status == GPUVEC_OK)
-        status = look_up(store, pattern->run_keys, runs->count, GSP_ANSWER_TARGET, runs->targets);
+        status = keep_runs(store, pattern, folding);
     if (status == GPUVEC_OK)
         status = look_up(store, earlier_keys, pattern->earlier_entries, GSP_ANSWER_SLOT,
                          pattern->entry_positions);

@@ -118,7 +118,7 @@ static void choose_radix_sort(const gsp_queue *queue, const gsp_survey *survey,
 static void choose_rank_sort(const gsp_ranking *ranking, gsp_sorting *sorting)
 {
     sorting->path = GSP_PATH_RANK_SORT;
-    sorting->ranks = ranking->ranks;
+    sorting->ranking = *ranking;
     sorting->repacks = true;
     sorting->sorted = (gsp_sort_keys){NULL, sizeof(uint32_t), {.ranked = ranking->codes}};
     sorting->most_keys = gsp_min(sorting->most_keys, ranking->count);
@@ -153,7 +153,7 @@ static gpuvec_status shorten_wide_sort(gsp_store *store, const gsp_queue *queue,
     return status;
 }
 
-gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, void *rider, bool may_fail,
+gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_rider rider,
                               gsp_sorting *sorting)
 {
     gsp_survey survey;
@@ -163,10 +163,12 @@ gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, void *ri
         .path = GSP_PATH_SMALL_SORT,
         .queued = {.data = queue->table.base, .size = store->schema.key_size},
         .sorted = {.size = store->schema.key_size},
-        .rider = rider,
-        .spoils_queue = rider && !may_fail,
+        .rider = rider.values,
+        .spoils_queue = rider.values && !rider.may_fail,
         .most_keys = queue->count - queue->removals,
-        .job = {.count = queue->count, .key_size = store->schema.key_size},
+        .job = {.count = queue->count,
+                .key_size = store->schema.key_size,
+                .has_wide_payloads = rider.row_bytes == 8},
     };
     if (!queue->surveyed && queue->count <= gsp_min(store->tuning.small_batch, GSP_SMALL_BATCH))
         return GPUVEC_OK;
@@ -192,24 +194,25 @@ void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue 
 {
     gsp_sort_job *job = &sorting->job;
     const size_t key_bytes = job->count * job->key_size;
-    const size_t payload_bytes = job->count * sizeof *job->from.payloads;
+    const size_t payload_bytes = job->count * gsp_payload_size(job);
     const bool is_small = sorting->path == GSP_PATH_SMALL_SORT;
+    const bool has_low_words = sorting->queued.data == queue->low_words;
     const bool reuses_queue = sorting->spoils_queue && !is_small;
 
     if (sorting->path == GSP_PATH_NO_SORT)
         return;
     job->work = gsp_take(arena, is_small ? 0 : store->schema.backend->sort_bytes(job->count));
-    if (sorting->queued.data == queue->low_words) {
-        /* The table's keys hold nothing, and have the room for both. */
-        job->rooms[0].keys = queue->table.base;
-        job->rooms[0].payloads = (uint32_t *)job->rooms[0].keys + queue->table.capacity;
-    } else {
-        job->rooms[0].keys = gsp_take(arena, key_bytes);
-        job->rooms[0].payloads = gsp_take(arena, payload_bytes);
-    }
+    /* With low words, the table's keys hold nothing, and have the room for 8 bytes of each pair. */
+    job->rooms[0].keys = has_low_words ? queue->table.base : gsp_take(arena, key_bytes);
+    job->rooms[0].payloads = has_low_words && !job->has_wide_payloads
+                                 ? (uint32_t *)job->rooms[0].keys + queue->table.capacity
+                                 : gsp_take(arena, payload_bytes);
     job->rooms[1].keys =
         reuses_queue && !sorting->repacks ? sorting->queued.data : gsp_take(arena, key_bytes);
     job->rooms[1].payloads = reuses_queue ? sorting->rider : gsp_take(arena, payload_bytes);
+    if (sorting->room_for_order && !is_small)
+        job->rooms[(passes_for(job->differing & ~gsp_low_mask(sorting->ties.shift)) + 1) % 2]
+            .payloads = sorting->room_for_order;
     job->from.keys = sorting->repacks ? job->rooms[1].keys : sorting->queued.data;
     job->from.payloads = sorting->rider;
     if (sorting->path == GSP_PATH_TOP_SORT)
@@ -221,7 +224,7 @@ void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue 
             .count = job->count,
             .codes = job->from.keys,
             .survey = gsp_take(arena, store->schema.backend->survey_bytes),
-            .ranks = sorting->ranks,
+            .ranks = sorting->ranking.ranks,
         };
         job->survey = sorting->renaming.survey;
     }

@@ -17,12 +17,19 @@ typedef struct gsp_sorting {
     bool spoils_queue; /* the sort may leave it in disorder, so after it the flush must not fail */
     gsp_sort_job job;
     gsp_ties ties;
-    const uint32_t *ranks;
+    void *room_for_order; /* NULL, or where the caller would like the order to end */
+    gsp_ranking ranking;
     gsp_survey_job renaming; /* gives each item its rank */
 } gsp_sorting;
 
-/* Chooses how to sort, which may wait. may_fail says that the flush can still fail after it. */
-gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, void *rider, bool may_fail,
+typedef struct gsp_rider {
+    void *values; /* NULL for none */
+    size_t row_bytes;
+    bool may_fail; /* the flush still can, after the sort */
+} gsp_rider;
+
+/* Chooses how to sort, which may wait. */
+gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_rider rider,
                               gsp_sorting *sorting);
 void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue *queue,
                       gsp_sorting *sorting);

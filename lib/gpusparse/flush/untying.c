@@ -40,10 +40,12 @@ static gpuvec_status sort_at_side(const gsp_schema *schema, const gsp_sort_job *
 {
     const gsp_pairs spare = spare_room(job);
     const size_t room = gsp_round_up(pairs, ALIGNED_PAIRS);
+    const size_t payload_bytes = room * gsp_payload_size(job);
     gsp_sort_job side = {
-        .rooms = {spare, {(uint64_t *)spare.keys + room, spare.payloads + room}},
+        .rooms = {spare, {(uint64_t *)spare.keys + room, (char *)spare.payloads + payload_bytes}},
         .count = pairs,
         .key_size = job->key_size,
+        .has_wide_payloads = job->has_wide_payloads,
         .differing = job->differing,
         .work = job->work,
     };
@@ -52,7 +54,7 @@ static gpuvec_status sort_at_side(const gsp_schema *schema, const gsp_sort_job *
     side.from = side.rooms[1];
     step.keys = side.from.keys;
     step.payloads = side.from.payloads;
-    step.homes = spare.payloads + 2 * room;
+    step.homes = (void *)((char *)spare.payloads + 2 * payload_bytes);
     status = schema->backend->side(schema->ctx, &step, pairs);
     if (status == GPUVEC_OK)
         status = schema->backend->sort(schema->ctx, &side);
@@ -95,6 +97,7 @@ gpuvec_status gsp_sort_by_top_bits(gsp_store *store, gsp_sort_job *job, gsp_ties
     ties.keys = job->sorted.keys;
     ties.payloads = job->sorted.payloads;
     ties.count = job->count;
+    ties.payload_size = gsp_payload_size(job);
     if (status == GPUVEC_OK)
         status = schema->backend->tie(schema->ctx, &(gsp_tie_step){ties, apart}, apart);
     if (status == GPUVEC_OK)

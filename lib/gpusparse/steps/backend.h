@@ -37,6 +37,7 @@ extern "C" {
     X(mark)                                                                                        \
     X(novelty)                                                                                     \
     X(operand)                                                                                     \
+    X(own_slot)                                                                                    \
     X(parity)                                                                                      \
     X(part)                                                                                        \
     X(rank)                                                                                        \
@@ -47,6 +48,7 @@ extern "C" {
     X(sample)                                                                                      \
     X(side)                                                                                        \
     X(start)                                                                                       \
+    X(stop)                                                                                        \
     X(tally)                                                                                       \
     X(tie)                                                                                         \
     X(unmark)                                                                                      \

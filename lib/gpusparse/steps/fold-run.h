@@ -120,8 +120,18 @@ GVEC_INLINE void gsp_combine_items(const gsp_fold_step *step, gsp_partial *total
 GVEC_INLINE void gsp_combine_chunks(const gsp_fold_step *step, gsp_partial *total, uint64_t first,
                                     uint64_t stop, uint64_t element)
 {
-    for (; first < stop; first++)
-        gsp_combine(step, total, step->tree[first * step->width + element]);
+    GSP_KEEP_LOOP
+    for (; first < stop; first += GSP_GATHERED) {
+        gsp_partial next[GSP_GATHERED];
+
+        GSP_UNROLL
+        for (uint32_t k = 0; k < GSP_GATHERED; k++)
+            next[k] = step->tree[gsp_min(first + k, stop - 1) * step->width + element];
+        GSP_UNROLL
+        for (uint32_t k = 0; k < GSP_GATHERED; k++)
+            if (first + k < stop)
+                gsp_combine(step, total, next[k]);
+    }
 }
 
 /* Combines the level-1 chunks from low up to high: up the tree on the left, down on the right. */

@@ -32,13 +32,19 @@ typedef struct gsp_survey_job {
     uint32_t *low_words;
     void *codes;
     gsp_survey *survey;
-    const uint32_t *ranks; /* NULL, or for GPUVEC_U32, the code for each key */
+    const uint32_t
+        *ranks; /* NULL, or for GPUVEC_U32, the code for each key; the gsp_survey is then void */
 } gsp_survey_job;
 
 typedef struct gsp_pairs {
     void *keys;
-    uint32_t *payloads;
+    void *payloads;
 } gsp_pairs;
+
+GVEC_INLINE uint64_t gsp_payload_at(gsp_pairs pairs, uint32_t size, uint64_t i)
+{
+    return pairs.payloads ? gsp_get(pairs.payloads, size, i) : i;
+}
 
 /* A stable sort of pairs by their keys. Its passes write the two rooms in turn, so the second may
  * be the arrays that it starts from. */
@@ -48,12 +54,18 @@ typedef struct gsp_sort_job {
     gsp_pairs sorted; /* set to one of the rooms */
     uint64_t count;
     uint32_t key_size;
+    bool has_wide_payloads;   /* of 8 bytes, and not 4 */
     uint64_t differing;       /* not 0, and has every bit in which two keys differ */
     const gsp_survey *survey; /* NULL, or the back end's survey of these very keys */
     void *work;
     uint64_t *zeroed; /* the work area of the plan that follows, which the sort clears */
     uint64_t zeroed_words;
 } gsp_sort_job;
+
+GVEC_INLINE uint32_t gsp_payload_size(const gsp_sort_job *job)
+{
+    return job->has_wide_payloads ? 8 : 4;
+}
 
 /* Where the plan lists all runs, long_runs need only say whether there are any. Where it lists only
  * the long ones, runs need say nothing. */

@@ -111,6 +111,28 @@ GVEC_INLINE void gsp_start_at(const gsp_start_step *step, uint64_t i)
         step->keys.data, type, 0, last, gsp_get(step->keys.data, step->keys.size, last));
 }
 
+/* For each run of a batch whose sorted keys are the runs' numbers. */
+typedef struct gsp_stop_step {
+    gsp_runs runs;
+    const uint32_t *ranks;
+} gsp_stop_step;
+
+GVEC_INLINE void gsp_stop_at(const gsp_stop_step *step, uint64_t i)
+{
+    step->runs.stops[i] =
+        (uint32_t)gpusparse_bisect_(step->ranks, GPUVEC_U32, i, step->runs.items, i + 1);
+}
+
+/* For each run of a batch that made all the entries, one from each. */
+typedef struct gsp_own_slot_step {
+    uint64_t *targets;
+} gsp_own_slot_step;
+
+GVEC_INLINE void gsp_own_slot_at(const gsp_own_slot_step *step, uint64_t i)
+{
+    step->targets[i] = gsp_target(GSP_STORED, i);
+}
+
 /* For each run: updates the store's marks of removal. */
 typedef struct gsp_mark_step {
     const uint64_t *targets;

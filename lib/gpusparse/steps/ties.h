@@ -22,8 +22,9 @@ typedef struct gsp_long_tie {
 /* The sets of bits and the count start as zeros. */
 typedef struct gsp_ties {
     uint64_t *keys;
-    uint32_t *payloads;
+    void *payloads;
     uint64_t count;
+    uint32_t payload_size;
     uint32_t shift;           /* the bits below the sorted ones */
     uint32_t *firsts, *lasts; /* a bit for each place, for the short ties */
     uint32_t *claimed;        /* a bit for each GSP_SHORT_TIE places, where a long tie starts */
@@ -110,20 +111,22 @@ typedef gsp_ties gsp_untie_step;
 
 GVEC_INLINE void gsp_untie_at(const gsp_untie_step *ties, uint64_t i)
 {
+    const uint32_t size = ties->payload_size == 8 ? 8 : 4;
+
     for (uint32_t firsts = ties->firsts[i]; firsts; firsts &= firsts - 1) {
         const uint64_t first = i * 32 + gsp_bit_length(firsts & (0 - firsts)) - 1;
 
         for (uint64_t done = first; !(ties->lasts[done / 32] >> done % 32 & 1); done++) {
             const uint64_t key = ties->keys[done + 1];
-            const uint32_t payload = ties->payloads[done + 1];
+            const uint64_t payload = gsp_get(ties->payloads, size, done + 1);
             uint64_t place = done + 1;
 
             for (; place > first && key < ties->keys[place - 1]; place--) {
                 ties->keys[place] = ties->keys[place - 1];
-                ties->payloads[place] = ties->payloads[place - 1];
+                gsp_put(ties->payloads, size, place, gsp_get(ties->payloads, size, place - 1));
             }
             ties->keys[place] = key;
-            ties->payloads[place] = payload;
+            gsp_put(ties->payloads, size, place, payload);
         }
     }
 }
@@ -139,7 +142,8 @@ typedef struct gsp_side_step {
     gsp_ties ties;
     uint64_t tie_count;
     uint64_t *keys;
-    uint32_t *payloads, *homes;
+    void *payloads;
+    uint32_t *homes;
     gsp_side_move move;
 } gsp_side_step;
 
@@ -167,14 +171,16 @@ GVEC_INLINE void gsp_side_at(const gsp_side_step *step, uint64_t i)
         const uint64_t source = gsp_source_of_side(step, i);
 
         step->keys[i] = ties->keys[source];
-        step->payloads[i] = ties->payloads[source];
+        gsp_put(step->payloads, ties->payload_size, i,
+                gsp_get(ties->payloads, ties->payload_size, source));
     } else if (step->move == GSP_FIND_HOMES) {
         step->homes[i] =
             (uint32_t)(gsp_past_tie(ties->keys, ties->shift, 0, ties->count, step->keys[i], false) +
                        i - gsp_past_tie(step->keys, ties->shift, 0, i, step->keys[i], false));
     } else {
         ties->keys[step->homes[i]] = step->keys[i];
-        ties->payloads[step->homes[i]] = step->payloads[i];
+        gsp_put(ties->payloads, ties->payload_size, step->homes[i],
+                gsp_get(step->payloads, ties->payload_size, i));
     }
 }
 

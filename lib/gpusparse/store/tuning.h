@@ -21,7 +21,7 @@ typedef enum gsp_path {
     GSP_PATH_TOO_MANY_KEYS, /* ranking was given up */
     GSP_PATH_LONG_TIES,     /* keys that shared their top bits were sorted at the side */
     GSP_PATH_SORT_AGAIN,    /* there were so many of them that all were sorted again */
-    GSP_PATH_VALUES_RIDE,   /* the only input, of 4 bytes an item, was sorted with its keys */
+    GSP_PATH_VALUES_RIDE,   /* the only input, of 4 or 8 bytes an item, was sorted with its keys */
     GSP_PATH_LONG_RUNS,     /* some key had many items: any with 128, and none with under 33 */
     GSP_PATH_FIRST_FILL,    /* the map was empty */
     GSP_PATH_IN_PLACE,      /* no entry moved */

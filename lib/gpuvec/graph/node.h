@@ -120,7 +120,10 @@ typedef struct gvec_key {
             int64_t offset, stride, length; /* as an access has them */
             uint64_t version;
         } search;
-        const gvec_node *find[GVEC_MAP_KEY_WORDS]; /* numbers; no formula can change the keys */
+        struct {
+            const gvec_node *words[GVEC_MAP_KEY_WORDS]; /* numbers; no formula changes the keys */
+            uint64_t has_long_slots;
+        } find;
         gvec_shape copy;
         struct {
             int64_t first, count, step;

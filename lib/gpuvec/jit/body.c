@@ -310,8 +310,8 @@ static void write_find(const body *code, uint32_t at, bool in_map)
 
     fprintf(code->out,
             "gvec_word v%" PRIu32 "[Cursor::count];\n"
-            "find<%" PRIu32 ", %" PRIu32 ", %s>(words + %" PRIu32 ", at",
-            at, in.type, in.b, in_map ? "true" : "false", in.c);
+            "find<%" PRIu32 ", %" PRIu32 ", int%d_t, %s>(words + %" PRIu32 ", at",
+            at, in.type, in.b, in.layout ? 64 : 32, in_map ? "true" : "false", in.c);
     write_items_argument(code, at, 0);
     fprintf(code->out, ", v%" PRIu32 ");\n", at);
 }

@@ -44,7 +44,8 @@ enum {
     SCAN_BLOCKS = 2,
     NARROW_SCAN_BLOCKS = 4,
     WIDE_SEGMENTS_BLOCKS = 4,
-    NARROW_SELECT_BLOCKS = 4
+    NARROW_SELECT_BLOCKS = 4,
+    FIND_BLOCKS = 6
 };
 
 static uint32_t weight_of_operation(const gvec_operation_facts *facts)
@@ -176,6 +177,14 @@ static bool is_short_transpose(const gvec_pass *pass)
            pass->word_count - pass->data_words <= MOST_IN_SHORT_TRANSPOSE;
 }
 
+static bool finds_keys(const gvec_pass *pass)
+{
+    for (uint32_t at = pass->data_words; at < pass->word_count; at++)
+        if (gvec_decode_instruction(pass->words[at]).opcode == GVEC_FIND)
+            return true;
+    return false;
+}
+
 /* Given a number, the compiler spends the registers that it leaves on loads in flight. Long code
  * would run out of them. */
 uint32_t gvec_least_blocks(const gvec_pass *pass)
@@ -199,6 +208,8 @@ uint32_t gvec_least_blocks(const gvec_pass *pass)
                        gvec_origin_of_values(pass->words) == GVEC_ORIGIN_WORD
                    ? WIDE_SEGMENTS_BLOCKS
                    : SHORT_FOLD_BLOCKS;
+    if (finds_keys(pass))
+        return FIND_BLOCKS;
     for (uint32_t piece = 0; piece < pass->piece_count; piece++) {
         const gvec_code code = gvec_piece_code(pass->words, piece);
 

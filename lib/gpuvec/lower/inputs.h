@@ -57,6 +57,11 @@ typedef struct gvec_inputs {
     size_t link_count;
 } gvec_inputs;
 
+static inline bool gvec_has_long_slots(const gvec_keyed *keyed)
+{
+    return keyed->column.keys.head + keyed->column.keys.tail > INT32_MAX;
+}
+
 /* The bytes from the first element of a vector that is not empty to the end of its last. */
 static inline size_t gvec_reach(const gpuvec_vector *vector)
 {

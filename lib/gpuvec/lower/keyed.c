@@ -54,10 +54,11 @@ gvec_value gvec_slots_of(gvec_lowering *lowering, const gvec_input *keyed, gvec_
     gvec_key find = {.form = GVEC_NODE_FIND,
                      .kind = GVEC_KIND_i64,
                      .type = (uint16_t)keyed->vector->keyed->column.keys.key_type,
-                     .operands = {keys.node}};
+                     .operands = {keys.node},
+                     .find.has_long_slots = gvec_has_long_slots(keyed->vector->keyed)};
 
     for (uint32_t i = 0; i < GVEC_MAP_KEY_WORDS; i++)
-        find.find[i] =
+        find.find.words[i] =
             number_of(lowering, lowering->inputs->links[keyed->first_link + i], GVEC_KIND_u64);
     keys.node = gvec_intern(lowering->graph, &find);
     keys.type = GPUVEC_I64;

@@ -318,6 +318,7 @@ static void sign(gvec_binding *binding, uint64_t variant)
         if (input->form == GVEC_INPUT_KEYED) {
             *word++ = vector->keyed->source.width;
             *word++ = vector->keyed->column.keys.key_type;
+            *word++ = gvec_has_long_slots(vector->keyed);
         }
         if (input->form != GVEC_INPUT_VECTOR)
             continue;

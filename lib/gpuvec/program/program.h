@@ -83,8 +83,8 @@ typedef struct gvec_instruction {
     uint32_t type; /* a gvec_storage, or a gvec_reduction */
     /* A gvec_layout for LOAD, STORE and COORDINATE. A GATHER is PACKED if the index alone counts
      * the elements from its address. Otherwise 1 says that REDUCE rounds its results to f32, or
-     * that the value of a SELECT, SCATTER or YIELD has 64 bits. A SCATTER with a table adds
-     * GVEC_HAS_TABLE. */
+     * that the value of a SELECT, SCATTER or YIELD has 64 bits, or that a FIND's slot may. A
+     * SCATTER with a table adds GVEC_HAS_TABLE. */
     uint32_t layout;
 } gvec_instruction;
 

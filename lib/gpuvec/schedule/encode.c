@@ -122,8 +122,9 @@ static void add_record(gvec_encoder *out, const gvec_action *action, gvec_instru
     if (key->form == GVEC_NODE_FIND) {
         in->b = key->operands[0]->is.kind;
         in->c = out->data_count;
+        in->layout = (uint32_t)key->find.has_long_slots;
         for (size_t i = 0; i < GVEC_MAP_KEY_WORDS; i++)
-            add_blank(out, (gvec_blank){.word = add_word(out, 0), .value = key->find[i]});
+            add_blank(out, (gvec_blank){.word = add_word(out, 0), .value = key->find.words[i]});
         return;
     }
     in->c = add_word(out, (gvec_word)key->access.offset);
