@@ -183,7 +183,7 @@ class block_flush
     {
         size_t removals = 0;
 
-        if (!passes(gpusparse_queued(map, &items, &removals)))
+        if (!passes(gpusparse_queue_size(map, &items, &removals)))
             return false;
         if (removals)
             return refuse(GPUVEC_ERROR_ARGUMENT,

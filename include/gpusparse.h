@@ -107,8 +107,8 @@ GPUVEC_API gpuvec_status gpusparse_map_column_info(const gpusparse_map *map, siz
                                                    const char **mask);
 /* Counts the items that wait for a flush. Either output may be NULL. It waits if a pool is open,
  * and leaves it open. */
-GPUVEC_API gpuvec_status gpusparse_queued(const gpusparse_map *map, size_t *inserts,
-                                          size_t *removals);
+GPUVEC_API gpuvec_status gpusparse_queue_size(const gpusparse_map *map, size_t *inserts,
+                                              size_t *removals);
 
 /* ---- The queue: at most 2^32 - 1 items. Input is taken at the call, in stream order ---- */
 

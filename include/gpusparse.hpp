@@ -281,7 +281,7 @@ class map
     {
         size_t inserts = 0, removals = 0;
 
-        ctx.check(gpusparse_queued(handle(), &inserts, &removals));
+        ctx.check(gpusparse_queue_size(handle(), &inserts, &removals));
         return inserts + removals;
     }
     void discard()

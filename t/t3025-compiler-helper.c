@@ -162,11 +162,11 @@ static void an_idle_one_is_replaced(gpuvec_context *ctx)
 static int time_out(int unused)
 {
     (void)unused;
-    setenv("GPUVEC_COMPILE_TIMEOUT", "1", 1);
+    setenv("GPUVEC_JIT_TIMEOUT", "1", 1);
 
     const bool failed = jobs_fails(jobs_submit(ENDLESS_SOURCE), "gave no answer in 1 s");
 
-    unsetenv("GPUVEC_COMPILE_TIMEOUT");
+    unsetenv("GPUVEC_JIT_TIMEOUT");
     return !(failed && CHECK(has_no_child()) && compiles());
 }
 

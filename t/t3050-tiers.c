@@ -347,12 +347,14 @@ static void a_bad_helper_is_explained(gpuvec_context *unused)
     put_script("killed", "#!/bin/sh\nkill -KILL $$\n");
     put_script("hung", "#!/bin/sh\nread -r line\n");
     put_script("foreign", "#!/bin/sh\necho this is some other program >&0\n");
-    expect_interpreter_with("GPUVEC_COMPILER", "./absent", "./absent does not start: No such file");
-    expect_interpreter_with("GPUVEC_COMPILER", "./killed", "helper program was killed by signal 9");
-    expect_interpreter_with("GPUVEC_COMPILER", "./foreign", "does not belong to this version");
-    setenv("GPUVEC_COMPILE_TIMEOUT", "1", 1);
-    expect_interpreter_with("GPUVEC_COMPILER", "./hung", "helper program gave no answer in 1 s");
-    unsetenv("GPUVEC_COMPILE_TIMEOUT");
+    expect_interpreter_with("GPUVEC_JIT_HELPER", "./absent",
+                            "./absent does not start: No such file");
+    expect_interpreter_with("GPUVEC_JIT_HELPER", "./killed",
+                            "helper program was killed by signal 9");
+    expect_interpreter_with("GPUVEC_JIT_HELPER", "./foreign", "does not belong to this version");
+    setenv("GPUVEC_JIT_TIMEOUT", "1", 1);
+    expect_interpreter_with("GPUVEC_JIT_HELPER", "./hung", "helper program gave no answer in 1 s");
+    unsetenv("GPUVEC_JIT_TIMEOUT");
 }
 
 /* The bits of shape choose the operations, so no two shapes have the same code. */

@@ -8,7 +8,7 @@ library=$GPUVEC_TEST_BUILD/.libs/libgpuvec.so.0
 helper=libexec/gpuvec/gpuvec-nvrtc-0
 prefix="$tap_scratch/a moved prefix"
 export GPUVEC_CACHE_DIR=off
-unset GPUVEC_COMPILER
+unset GPUVEC_JIT_HELPER
 
 mkdir -p "$prefix/lib" "$prefix/${helper%/*}" "$tap_scratch/links"
 cp "$library" "$prefix/lib"

@@ -64,7 +64,7 @@ static void every_call_fails(gpusparse_map *map, gpuvec_vector *keys, const gpuv
     FAILS(gpusparse_map_key_type(map, &(gpuvec_type){GPUVEC_I8}));
     FAILS(gpusparse_map_column_count(map, &count));
     FAILS(gpusparse_map_column_info(map, 0, NULL, NULL, &count, NULL, NULL));
-    FAILS(gpusparse_queued(map, &count, NULL));
+    FAILS(gpusparse_queue_size(map, &count, NULL));
     FAILS(gpusparse_insert(map, keys, NULL, 0));
     FAILS(gpusparse_remove(map, keys));
     FAILS(gpusparse_insert_one(map, &key, NULL, 0));

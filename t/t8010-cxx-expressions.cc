@@ -127,7 +127,7 @@ void arrays(const context &ctx)
     MEANS(shift(array(u, 2, 3), 1, 0.5, axis(1)), "shift(array(u, 2, 3), 1, axis=1, fill=0.5)");
     MEANS(index(array(x, 2, 3), axis(1)) * f[0], "index(array(x, 2, 3), axis=1) * f[0]");
     MEANS(gpuvec::iota(6) + i, "iota(6) + i");
-    MEANS(bits(u, 10), "bit(u, iota(10))");
+    MEANS(unpack_bits(u, 10), "bit(u, iota(10))");
     CHECK_INT(matrix(x, 2, 4).extent(axis(0)), 2);
     CHECK_THROWS(GPUVEC_ERROR_LENGTH, "axis 2 is out of range for rank 2", roll(matrix(x, 2), 1, axis(2)));
     CHECK_THROWS(GPUVEC_ERROR_LENGTH, "step is -1", x.slice(3, 0, -1));
@@ -198,7 +198,7 @@ void statements(const context &ctx)
     k.slice(0, 2).abs_in_place();
     k.clamp_in_place(-9, 40);
     CHECK_HOLDS(k, 8, 40, -9, 30);
-    k.set(bits(mask, k.size()), 0);
+    k.set(unpack_bits(mask, k.size()), 0);
     CHECK_HOLDS(k, 8, 0, 0, 30);
     k[gpuvec::iota(5) % 2] += 1;
     k.slice(2, 4) = k.slice(0, 2);

@@ -179,7 +179,7 @@ auto iota(Count count)
 
 // The first count bits of a packed mask, from the lowest bit of the first word.
 template <class A, class Count, class = detail::if_operands<A>>
-auto bits(A &&words, Count count)
+auto unpack_bits(A &&words, Count count)
 {
     static_assert(detail::are_integers<A> && detail::facts<A>::rank == 1,
                   "a packed mask is a vector of integers");

@@ -151,7 +151,7 @@ static void mistakes_lose_nothing(gpuvec_context *ctx)
     CHECK_OK(ctx, GPUVEC_LAZY(ctx, &strays, "k < 0", GPUVEC_AS("k", keys_of(map))));
     CHECK_OK(ctx, gpusparse_remove_if(map, tap_keep(strays)));
     check_thirds(ctx, map, KEYS);
-    CHECK_OK(ctx, gpusparse_queued(map, &inserts, NULL));
+    CHECK_OK(ctx, gpusparse_queue_size(map, &inserts, NULL));
     CHECK_INT(inserts, 1);
     CHECK_OK(ctx, gpusparse_mpi_flush(map));
     CHECK_OK(ctx, gpusparse_mpi_get(map, keys, "v", out));

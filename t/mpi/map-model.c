@@ -275,7 +275,7 @@ static void run_trial(gpuvec_context *ctx, gpuvec_type key_type, const column_sp
             rearrange(&t);
         CHECK_OK(ctx, gpusparse_mpi_flush(t.spread));
         CHECK_OK(t.cpu, gpusparse_flush(t.whole));
-        CHECK_OK(ctx, gpusparse_queued(t.spread, &inserts, &removals));
+        CHECK_OK(ctx, gpusparse_queue_size(t.spread, &inserts, &removals));
         CHECK_INT(inserts + removals, 0);
         if (round % 8 == 2 && can_save())
             reopen(&t);

@@ -84,7 +84,7 @@ static uint64_t digest(const scene *s)
     seen.sizes[0] = size_of(s->map);
     seen.sizes[1] = gpuvec_vector_length(s->out);
     seen.sizes[2] = s->halo != NULL;
-    CHECK_OK(s->ctx, gpusparse_queued(s->map, &seen.sizes[3], &seen.sizes[4]));
+    CHECK_OK(s->ctx, gpusparse_queue_size(s->map, &seen.sizes[3], &seen.sizes[4]));
     CHECK_OK(s->ctx, gpusparse_export(s->map, NULL, 0, seen.sizes[0], seen.keys));
     CHECK_OK(s->ctx, gpusparse_export(s->map, "v", 0, seen.sizes[0], seen.values));
     CHECK_OK(s->ctx, gpuvec_vector_read(s->x, 0, ITEMS, seen.x));

@@ -229,7 +229,7 @@ void twin_check_queue(twin *t)
 
     for (size_t i = 0; i < queue->count; i++)
         removing += queue->rows[i].removes;
-    TWIN_CALL(t, gpusparse_queued(t->map, &inserts, &removals));
+    TWIN_CALL(t, gpusparse_queue_size(t->map, &inserts, &removals));
     t->broken |= !CHECK_INT(inserts, queue->count - removing) || !CHECK_INT(removals, removing);
 }
 

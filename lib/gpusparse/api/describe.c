@@ -52,7 +52,7 @@ gpuvec_status gpusparse_map_column_info(const gpusparse_map *map, size_t index, 
     return GPUVEC_OK;
 }
 
-gpuvec_status gpusparse_queued(const gpusparse_map *map, size_t *inserts, size_t *removals)
+gpuvec_status gpusparse_queue_size(const gpusparse_map *map, size_t *inserts, size_t *removals)
 {
     gpuvec_status status = gsp_enter(map);
     gsp_tally pooled = {0};

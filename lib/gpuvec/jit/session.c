@@ -28,8 +28,7 @@ static bool break_off(gvec_session *session, int error, char cause[GVEC_CAUSE_BY
 
     if (error == ETIMEDOUT)
         snprintf(cause, GVEC_CAUSE_BYTES,
-                 HELPER " gave no answer in %" PRId32 " s (GPUVEC_COMPILE_TIMEOUT)",
-                 session->patience);
+                 HELPER " gave no answer in %" PRId32 " s (GPUVEC_JIT_TIMEOUT)", session->patience);
     else if (error == EPROTO)
         snprintf(cause, GVEC_CAUSE_BYTES, HELPER " does not belong to this version of libgpuvec");
     else if (error != EPIPE)
@@ -89,7 +88,7 @@ static bool start(gvec_session *session, const gvec_helper_settings *settings,
     else if (error)
         snprintf(cause, GVEC_CAUSE_BYTES, HELPER " %.700s does not start: %s%s", arguments[0],
                  strerror_r(error, text, sizeof text),
-                 error == ENOENT ? "; install it, or name it in GPUVEC_COMPILER" : "");
+                 error == ENOENT ? "; install it, or name it in GPUVEC_JIT_HELPER" : "");
     return !error;
 }
 

@@ -30,7 +30,7 @@ static const char *variable(const char *name)
 
 static int32_t read_patience(void)
 {
-    const char *text = variable("GPUVEC_COMPILE_TIMEOUT");
+    const char *text = variable("GPUVEC_JIT_TIMEOUT");
     char *end = NULL;
     const long seconds = text ? strtol(text, &end, 10) : 0;
 
@@ -54,7 +54,7 @@ static int note_callers_nvrtc(struct dl_phdr_info *object, size_t size, void *en
 bool gvec_helper_settings_read(gvec_helper_settings *settings, int32_t architecture,
                                int32_t toolkit)
 {
-    const char *program = variable("GPUVEC_COMPILER");
+    const char *program = variable("GPUVEC_JIT_HELPER");
     char **next = settings->environment;
 
     *settings = (gvec_helper_settings){.program = program ? strdup(program) : NULL,
