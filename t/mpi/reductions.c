@@ -339,7 +339,12 @@ static int count_devices(void)
         gpuvec_options_set_device(options, count);
         if (gpuvec_context_new(options, &ctx) != GPUVEC_OK)
             break;
+
+        const int device = gpuvec_context_device(ctx);
+
         gpuvec_context_free(ctx);
+        if (device != count)
+            break;
     }
     gpuvec_options_free(options);
     return count;
