@@ -125,7 +125,7 @@ static void every_reduction_agrees(gpuvec_context *ctx)
 
 static void combines_in_rank_order(gpuvec_context *ctx)
 {
-    static const double terms[] = {1e16, 1, 1, -1e16}, sums[] = {1e16, 1e16, 1e16, 0};
+    static const double terms[] = {1e16, 1, -1e16, 1}, sums[] = {1e16, 1e16, 0, 1};
     gpuvec_vector *x = F64(terms[rank % 4]), *big = F64(1e9 + 2 * rank, 1e9 + 2 * rank + 1);
     gpuvec_vector *wide = VECTOR_OF(ctx, GPUVEC_U64, uint64_t, is_last_rank() ? UINT64_MAX : 5);
     double total = -1, spread = 0, least = 0, length = 0;
