@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* global() in a context with no communicator, and what the parser refuses of it. */
+#include <stdio.h>
 #include <string.h>
 
 #include "sparse/maps.h"
@@ -16,7 +17,7 @@ static void changes_nothing(gpuvec_context *ctx)
     CHECK_REAL(rr, 50);
     CHECK_VALUES(y, double, -2, -1, 0, 3);
     if (CHECK_OK(ctx, GPUVEC_EXPLAIN(ctx, &report, "y = x / variance(x)", x, y)))
-        strncat(plain, report, sizeof plain - 1);
+        snprintf(plain, sizeof plain, "%s", report);
     if (CHECK_OK(ctx, GPUVEC_EXPLAIN(ctx, &report, "y = x / global(variance(x))", x, y)))
         CHECK(strcmp(report, plain) == 0);
 }

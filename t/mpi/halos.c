@@ -26,11 +26,12 @@ static size_t first_of(int owner)
 
 static size_t wanted_by(int asker, int64_t *rows)
 {
-    const size_t count = (size_t[]){MOST_WANTED, 40, 0, 333}[asker % 4];
+    const size_t total = first_of(ranks);
+    const size_t count = total ? (size_t[]){MOST_WANTED, 40, 0, 333}[asker % 4] : 0;
     uint64_t state = test_seed() * 100 + (uint64_t)asker;
 
     for (size_t i = 0; i < count; i++)
-        rows[i] = (int64_t)(tap_random(&state) % first_of(ranks));
+        rows[i] = (int64_t)(tap_random(&state) % total);
     return count;
 }
 
