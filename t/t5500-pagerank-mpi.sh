@@ -14,7 +14,7 @@ agrees() {
     mv out alone
     mv err alone-err
     launch "$count" doc/examples/pagerank-mpi --all "$@" || fail "$(cat err)"
-    holds err "$count ranks"
+    holds err "ranks $count,"
     holds err "back end: $GPUVEC_BACKEND"
     scores_agree alone out
     awk 'NF > 2' alone >top

@@ -209,7 +209,7 @@ int main(int argc, char **argv)
     const int64_t steps = solve(&job, &s);
 
     if (job.rank == 0)
-        fprintf(stderr, "%d ranks: solved in %.4f s\n", job.ranks, seconds() - start);
+        fprintf(stderr, "ranks %d, solved in %.4f s\n", job.ranks, seconds() - start);
     print_result(&job, &s, steps, all);
     free_system(&s);
     return job_finish(&job);

@@ -268,7 +268,7 @@ int main(int argc, char **argv)
     const int iterations = iterate(&graph, score, traffic);
 
     if (job.rank == 0)
-        fprintf(stderr, "%d ranks: load and build %.4f s, %d iterations %.4f s\n", job.ranks,
+        fprintf(stderr, "ranks %d, load and build %.4f s, %d iterations %.4f s\n", job.ranks,
                 built - start, iterations, seconds() - built);
     print_result(&job, &graph, score, request.all);
     if (request.stats)
