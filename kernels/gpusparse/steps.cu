@@ -42,16 +42,29 @@ gpuvec_status launch_step(gpuvec_context *ctx, const Step *step, uint64_t count)
     };
 GSP_STEPS(DEFINE_BODY)
 
-template <gpuvec_type type, bool scalar>
+// Each case that is ruled out saves registers, and so keeps more loads in flight.
+template <gpuvec_type type, bool scalar, bool has_tree>
 struct sum_body {
     __device__ static void at(gsp_fold_step step, uint64_t i)
     {
         gsp_restate_plain_sum(&step, type);
         if (scalar)
             step.width = 1;
+        if (!has_tree)
+            step.tree = nullptr;
         gsp_fold_at(&step, i);
     }
 };
+
+template <gpuvec_type type>
+gpuvec_status launch_sum(gpuvec_context *ctx, const gsp_fold_step *step, uint64_t count)
+{
+    if (step->width == 1)
+        return step->tree ? launch_step<sum_body<type, true, true>>(ctx, step, count)
+                          : launch_step<sum_body<type, true, false>>(ctx, step, count);
+    return step->tree ? launch_step<sum_body<type, false, true>>(ctx, step, count)
+                      : launch_step<sum_body<type, false, false>>(ctx, step, count);
+}
 
 // Quads of neighbouring elements of a wide column of 4 bytes, in a batch with no long run. A thread
 // takes two where it can, to have more loads in flight. Each is used once, so it streams through
@@ -216,11 +229,9 @@ gpuvec_status run<fold_body>(gpuvec_context *ctx, const gsp_fold_step *step, uin
         return step->width % 16 ? launch_step<quad_body<true, 1>>(ctx, step, count / 4)
                                 : launch_step<quad_body<true, 2>>(ctx, step, count / 8);
     if (gsp_is_plain_sum(step, GPUVEC_F32))
-        return step->width == 1 ? launch_step<sum_body<GPUVEC_F32, true>>(ctx, step, count)
-                                : launch_step<sum_body<GPUVEC_F32, false>>(ctx, step, count);
+        return launch_sum<GPUVEC_F32>(ctx, step, count);
     if (gsp_is_plain_sum(step, GPUVEC_F64))
-        return step->width == 1 ? launch_step<sum_body<GPUVEC_F64, true>>(ctx, step, count)
-                                : launch_step<sum_body<GPUVEC_F64, false>>(ctx, step, count);
+        return launch_sum<GPUVEC_F64>(ctx, step, count);
     return launch_step<fold_body>(ctx, step, count);
 }
 

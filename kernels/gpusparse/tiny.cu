@@ -190,13 +190,13 @@ class tiny_flush
             Unit held[moved_at_once];
 
 #pragma unroll
-            for (int k = 0, at = own; k < int{moved_at_once}; k++, at -= team)
-                if (at >= lowest)
+            for (unsigned k = 0; k < moved_at_once; k++)
+                if (const int at = own - static_cast<int>(k * team); at >= lowest)
                     held[k] = tail[at];
             __syncthreads();
 #pragma unroll
-            for (int k = 0, at = own; k < int{moved_at_once}; k++, at -= team)
-                if (at >= lowest)
+            for (unsigned k = 0; k < moved_at_once; k++)
+                if (const int at = own - static_cast<int>(k * team); at >= lowest)
                     tail[at + gaps_below(row_units == 1 ? at : at / row_units) * row_units] =
                         held[k];
         }

@@ -133,8 +133,9 @@ void sum_neighbours(contest &on)
             GPUVEC_AS("sums", sums.vector()), GPUVEC_AS("u", u.get()), GPUVEC_AS("k", k.get()), row,
             plane));
     };
+    const auto clear = [&] { expected.zero(); };
 
-    on.time_peer("a kernel with a table of rows", {[&] { expected.zero(); }, theirs, nullptr});
+    on.time_peer("a kernel with a table of rows", {clear, theirs, nullptr});
     on.time_ours({[&] { sums.poison(); }, ours, [&] { return equal(on, sums, expected); }});
 }
 

@@ -66,6 +66,18 @@ static gpuvec_status clone_map(call_subject *on)
     return status;
 }
 
+static gpuvec_status read_by_key(call_subject *on)
+{
+    gpuvec_vector *v = NULL;
+    gpuvec_status status = gpusparse_by_key(on->map, "v", &v);
+
+    if (status == GPUVEC_OK)
+        status = GPUVEC_EVAL(on->dense.ctx, "y = v[keys]", GPUVEC_AS("y", V(Y)), v,
+                             GPUVEC_AS("keys", V(KEYS)));
+    gpuvec_vector_free(v);
+    return status;
+}
+
 static gpuvec_status rekey(call_subject *on)
 {
     gpuvec_vector *keys = NULL;
@@ -116,7 +128,7 @@ static gpuvec_status rekey(call_subject *on)
     ROW(find, gpusparse_find(on->other, V(KEYS), on->positions))                                   \
     ROW(lower_bound, gpusparse_lower_bound(on->other, V(KEYS), on->positions))                     \
     ROW(get_one, gpusparse_get_one(on->other, &(const int32_t){5}, "v", on->dense.host, NULL))     \
-    ROW(by_key, gpusparse_by_key(on->map, NULL, &V(MADE)))                                         \
+    ROW(by_key, read_by_key(on))                                                                   \
     ROW(keys, gpusparse_keys(on->map, &V(MADE)))                                                   \
     ROW(column, gpusparse_column(on->other, "w", &V(MADE)))                                        \
     ROW(export, gpusparse_export(on->other, "v", 2, 8, on->dense.host))                            \

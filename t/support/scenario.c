@@ -89,11 +89,15 @@ static void print_operand(const scenario *scene, const operand *item)
 
 static void mark_named(const scenario *scene, const char *text, bool *named)
 {
+    bool follows_def = false;
+
     for (token at = token_first(text); at.kind != TOKEN_END && at.kind != TOKEN_BAD;) {
         const token next = token_after(&at);
+        const bool is_call = token_is(&next, "(") && !follows_def;
 
-        for (size_t i = 0; at.kind == TOKEN_NAME && !token_is(&next, "(") && i < scene->count; i++)
+        for (size_t i = 0; at.kind == TOKEN_NAME && !is_call && i < scene->count; i++)
             named[i] |= token_is(&at, scene->operands[i].name);
+        follows_def = token_is(&at, "def");
         at = next;
     }
 }

@@ -6,7 +6,7 @@
 // them run(words, cursor) for their items. A Map has by_item, has_epilogue and if so that Piece,
 // and run(words, block, item), which runs the pieces of one block. It says whether that
 // shares_memory among threads, and whether it has_tables, which it can then clear and flush, and
-// then also its first_piece.
+// then also its first_piece, and whether it has_only_bins(words).
 #pragma once
 
 #include "gpuvec/device/map.cuh"
@@ -124,7 +124,7 @@ GVEC_STEP void run_block(const gvec_word *words, uint32_t number)
 
 // A lone piece over a vector has a tile in each block, and none of those that are whole needs the
 // general walk. Gives the first of this thread block's that is left.
-template <class Piece>
+template <class Piece, class Cursor>
 GVEC_STEP uint32_t stride_over_whole_tiles(const gvec_word *words)
 {
     const int64_t columns = int64_t(words[GVEC_MAP_PIECES + GVEC_PIECE_COLUMNS]);
@@ -138,7 +138,8 @@ GVEC_STEP uint32_t stride_over_whole_tiles(const gvec_word *words)
             cursor_in_tile(gvec_decode_code(Piece::code), 0, int64_t(tile) * GVEC_TILE, columns);
 
         at.ahead = columns_to_next_tile(at);
-        piece.run(words, tile_cursor<presence::all>{at});
+        __builtin_assume(at.ahead > 0);
+        piece.run(words, Cursor{{at}});
     }
     return tile;
 }
@@ -155,8 +156,12 @@ GVEC_STEP void stride_over_blocks(const gvec_word *words)
             return;
         Map::clear_tables(words);
         __syncthreads();
-        if constexpr (Map::first_piece::is_lone)
-            first = stride_over_whole_tiles<typename Map::first_piece>(words);
+        using piece = typename Map::first_piece;
+
+        if constexpr (piece::is_lone)
+            first = Map::has_only_bins(words)
+                        ? stride_over_whole_tiles<piece, binning_cursor>(words)
+                        : stride_over_whole_tiles<piece, tile_cursor<presence::all>>(words);
     }
 #pragma unroll 1
     for (uint32_t block = first; block < blocks; block += gridDim.x) {

@@ -46,6 +46,10 @@ struct tile_cursor : cursor {
     static constexpr presence known = Known;
 };
 
+// A whole tile of a pass whose tables all have bins, as updates.cuh says.
+struct binning_cursor : tile_cursor<presence::all> {
+};
+
 // Only the first quad.
 struct quad_cursor : cursor {
     // cppcheck-suppress duplInheritedMember
@@ -102,6 +106,7 @@ template <class Index>
 struct checked {
     Index index;
     bool is_good;
+    bool ends_good_run; // so are all of the thread's items before it
 
     GVEC_STEP operator gvec_word() const
     {
@@ -113,6 +118,12 @@ template <class Index>
 GVEC_STEP bool is_indexed(const cursor &, int32_t, checked<Index> item)
 {
     return item.is_good;
+}
+
+template <class Index, int32_t Count>
+GVEC_STEP bool are_indexed(const cursor &, const checked<Index> (&items)[Count])
+{
+    return items[Count - 1].ends_good_run;
 }
 
 template <class Index>
@@ -128,7 +139,7 @@ struct bound_step {
     gvec_word length;
     bool is_guarded; // for all items, or each says for itself
     Index greatest = 0;
-    bool counted = false;
+    bool counted = false, all_counted = true;
 
     GVEC_STEP checked<Index> of(gvec_word word, bool counts)
     {
@@ -136,7 +147,9 @@ struct bound_step {
 
         greatest = tested > greatest ? tested : greatest;
         counted |= counts;
-        return {index, bool(is_guarded & counts & admits(index))};
+        all_counted &= counts;
+        return {index, bool(is_guarded & counts & admits(index)),
+                bool(is_guarded & all_counted & admits(greatest))};
     }
     GVEC_STEP bool admits(Index index) const
     {
@@ -154,13 +167,11 @@ class index_check
     template <class Index, bool IsSigned>
     GVEC_STEP void note(gvec_word instruction, const bound_step<Index, IsSigned> &step)
     {
-        const bool is_first =
-            step.is_guarded & step.counted & !step.admits(step.greatest) & !failed;
         const gvec_word index = IsSigned ? int64_t{int32_t(step.greatest)} : step.greatest;
 
-        bad_index = is_first ? index : bad_index;
-        bad_step = is_first ? instruction : bad_step;
-        failed |= is_first;
+        bad_index = failed ? bad_index : index;
+        bad_step = failed ? bad_step : instruction;
+        failed |= step.is_guarded & step.counted & !step.admits(step.greatest);
     }
     GVEC_STEP void report(const gvec_word *words) const
     {

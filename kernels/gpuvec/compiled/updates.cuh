@@ -4,6 +4,7 @@
 
 #include "gpuvec/device/table.cuh"
 #include "gpuvec/program/update.h"
+#include "steps.cuh"
 
 namespace gvec
 {
@@ -52,6 +53,21 @@ GVEC_STEP void scatter_to_table(Update update, const gvec_word *record, const Cu
         });
     else
         table.take_all(at, index, values);
+}
+
+// Whether an item's index alone finds its cell, as in a histogram. The pass has one row.
+GVEC_STEP bool has_bins(const gvec_word *record)
+{
+    return !gvec_decode_table(record[GVEC_AT_TABLE_SHAPE]).tagged && !record[GVEC_AT_COLUMN_STRIDE];
+}
+
+template <class Update, class Indices, class Values>
+GVEC_STEP void scatter_to_table(Update update, const gvec_word *record, const binning_cursor &,
+                                const Indices &index, const Values &values)
+{
+    const tile_cursor<presence::all> anywhere = {{0, 0, 0, 0, 0, 0, all_items, false, 0}};
+
+    table_of(update, record).take_all(anywhere, index, values);
 }
 
 } // namespace gvec

@@ -11,13 +11,23 @@
 namespace gvec
 {
 
+template <class Indices>
+GVEC_STEP bool are_indexed(const cursor &at, const Indices &index)
+{
+    bool are_good = true;
+
+    GVEC_EACH (i, GVEC_ITEMS)
+        are_good &= is_indexed(at, i, index[i]);
+    return are_good;
+}
+
 template <class Update>
 class block_table
 {
   public:
-    GVEC_STEP block_table(Update its_update, const gvec_word *its_record, char *tables)
+    GVEC_STEP block_table(Update its_update, const gvec_word *its_record, char *all_tables)
         : update(its_update), record(its_record),
-          shape(gvec_decode_table(its_record[GVEC_AT_TABLE_SHAPE])), memory(tables + shape.offset)
+          shape(gvec_decode_table(its_record[GVEC_AT_TABLE_SHAPE])), tables(all_tables)
     {
     }
 
@@ -40,7 +50,7 @@ class block_table
 
     GVEC_STEP void take(gvec_word address, gvec_word value) const
     {
-        add(key_at(address) << shape.copies_log2 | own_copy(), value);
+        add(offset_of(key_at(address) << shape.copies_log2 | own_copy()), value);
     }
 
     // The same for a thread's items. 32 bits are enough to find their cells.
@@ -48,23 +58,24 @@ class block_table
     GVEC_STEP void take_all(const Cursor &at, const Indices &index, const Values &values) const
     {
         const auto stride = [&](uint32_t word) {
-            return uint32_t(record[word]) << shape.copies_log2;
+            return uint32_t(record[word]) << (shape.copies_log2 + cell_bytes_log2());
         };
         const uint32_t down = stride(GVEC_AT_ROW_STRIDE), across = stride(GVEC_AT_COLUMN_STRIDE);
-        const uint32_t first = (key_at(record[GVEC_AT_ADDRESS]) << shape.copies_log2) + own_copy() +
-                               uint32_t(at.row) * down + uint32_t(at.column) * across;
+        const uint32_t own = (key_at(record[GVEC_AT_ADDRESS]) << shape.copies_log2) + own_copy();
+        const uint32_t first =
+            offset_of(own) + uint32_t(at.row) * down + uint32_t(at.column) * across;
         const auto take_item = [&](int32_t i, gvec_word value) {
             add(first + at.rows_to(i) * down + at.columns_to(i) * across +
                     uint32_t(good_index(index[i])) * stride(GVEC_AT_INDEX_STRIDE),
                 value);
         };
-        bool are_good = Cursor::known == presence::all;
+        bool are_good = false;
         bool count = !update.is_wide && GVEC_IS_INTEGER(update.opcode, ADD);
 
-        GVEC_EACH (i, Cursor::count) {
-            are_good &= is_indexed(at, i, index[i]);
+        if constexpr (Cursor::known == presence::all)
+            are_good = are_indexed(at, index);
+        GVEC_EACH (i, Cursor::count)
             count &= uint32_t(values[i]) == 1;
-        }
         // Adding a constant 1 has a quicker instruction, and a branch around each item would double
         // the others.
         if (are_good && count) {
@@ -91,7 +102,7 @@ class block_table
         if (applies && tag == GVEC_NO_KEY && atomicExch(&last_misses()[cell], key) == key)
             tag = atomicCAS(&tags()[cell], GVEC_NO_KEY, key);
         if (tag == key)
-            add(cell, value);
+            add(offset_of(cell), value);
         else
             update_element(update, address, value);
     }
@@ -119,7 +130,16 @@ class block_table
     template <class T>
     GVEC_STEP T *cells() const
     {
-        return reinterpret_cast<T *>(memory);
+        return reinterpret_cast<T *>(tables + shape.offset);
+    }
+    GVEC_STEP uint32_t cell_bytes_log2() const
+    {
+        return update.is_wide ? 3 : 2;
+    }
+    // In bytes, among all tables, so that finding an item's cell is one multiply-add.
+    GVEC_STEP uint32_t offset_of(uint32_t cell) const
+    {
+        return shape.offset + (cell << cell_bytes_log2());
     }
     GVEC_STEP gvec_word cell_at(uint32_t cell) const
     {
@@ -157,31 +177,33 @@ class block_table
         }
     }
 
-    GVEC_STEP void add(uint32_t cell, gvec_word value) const
+    GVEC_STEP void add(uint32_t offset, gvec_word value) const
     {
+        void *cell = tables + offset;
+
         if (update.opcode == GVEC_ADD_f32) {
-            atomicAdd(&cells<float>()[cell], gvec_as_f32(value));
+            atomicAdd(static_cast<float *>(cell), gvec_as_f32(value));
         } else if (update.opcode == GVEC_ADD_f64) {
-            atomicAdd(&cells<double>()[cell], gvec_as_f64(value));
+            atomicAdd(static_cast<double *>(cell), gvec_as_f64(value));
         } else if (GVEC_IS_INTEGER(update.opcode, ADD)) {
             // Shared memory adds only 32 bits in one instruction.
-            uint32_t *halves = &cells<uint32_t>()[update.is_wide ? 2 * cell : cell];
+            uint32_t *halves = static_cast<uint32_t *>(cell);
             const uint32_t low = uint32_t(value), old = atomicAdd(halves, low);
             const uint32_t high = uint32_t(value >> 32) + (old + low < low);
 
             if (update.is_wide && high)
                 atomicAdd(halves + 1, high);
         } else if (update.is_wide) {
-            swap_until_combined(&cells<unsigned long long>()[cell], value);
+            swap_until_combined(static_cast<unsigned long long *>(cell), value);
         } else {
-            swap_until_combined(&cells<uint32_t>()[cell], value);
+            swap_until_combined(static_cast<uint32_t *>(cell), value);
         }
     }
 
     const Update update;
     const gvec_word *const record;
     const gvec_table shape;
-    char *const memory;
+    char *const tables;
 };
 
 } // namespace gvec

@@ -122,6 +122,21 @@ static void write_each_table(FILE *out, const gvec_pass *pass, const char *verb)
     fputs("}\n", out);
 }
 
+static void write_tables(FILE *out, const gvec_pass *pass)
+{
+    write_each_table(out, pass, "clear");
+    write_each_table(out, pass, "flush");
+    fprintf(out, "using first_piece = piece%d;\n", GVEC_MAP_PIECES + GVEC_PIECE_CODE);
+    fputs("static GVEC_STEP bool has_only_bins(const gvec_word *words) {\nreturn true", out);
+    for (uint32_t at = pass->data_words; at < pass->word_count; at++) {
+        const gvec_instruction in = gvec_decode_instruction(pass->words[at]);
+
+        if (gvec_has_table(in))
+            fprintf(out, " && has_bins(words + %" PRIu32 ")", in.c);
+    }
+    fputs(";\n}\n", out);
+}
+
 void gvec_write_map_code(FILE *out, const gvec_pass *given)
 {
     const bool by_item = given->frame.kind == GVEC_FRAME_ITEMS;
@@ -140,12 +155,8 @@ void gvec_write_map_code(FILE *out, const gvec_pass *given)
             "= %d;\n",
             by_item, has_epilogue, pass.table_bytes != 0);
     fprintf(out, "static constexpr bool shares_memory = %d;\n", reduces(&pass));
-    if (pass.table_bytes) {
-        write_each_table(out, &pass, "clear");
-        write_each_table(out, &pass, "flush");
-    }
     if (pass.table_bytes)
-        fprintf(out, "using first_piece = piece%d;\n", GVEC_MAP_PIECES + GVEC_PIECE_CODE);
+        write_tables(out, &pass);
     if (has_epilogue)
         fprintf(out, "using epilogue = piece%d;\n", GVEC_MAP_EPILOGUE);
     fputs("static GVEC_STEP void run(const gvec_word *words, uint32_t block, int32_t item) {\n",
