@@ -15,7 +15,7 @@ update() {
 make_tree() {
     rm -rf "$top" && mkdir -p "$top/doc" &&
         cp --no-preserve=mode "$GPUVEC_TEST_SOURCE/README.md" "$top" &&
-        cp --no-preserve=mode "$GPUVEC_TEST_SOURCE/doc/benchmarks.md" "$top/doc" || return
+        cp --no-preserve=mode "$GPUVEC_TEST_SOURCE"/doc/{benchmarks,scaling}.md "$top/doc" || return
     printf '%s\n' '[machine]' 'card|Card' '# a note' \
         '[sparse]' 'build|10|Thrust|80|8|2|ok' 'build|10|A<B>|20|2|1|ok' \
         'replay|10|CUB|90|9|1|ok' 'replay-fair|10|kernel|5|0.5|1|short' \
@@ -68,6 +68,14 @@ the_last_part_counts() {
         update "$top" && [ ! -e "$top/doc/flush.svg" ] && lacks doc/benchmarks.md flush.svg
 }
 
+ranks_are_summed_up() {
+    make_tree '[ranks-1]' '# peak bytes allocated 8000000 resident 10000000' '[ranks-2]' \
+        '# nodes 9 edges 40' \
+        '# rank 0: edges 30; messages 1 bytes 800; peak bytes allocated 2000000 resident 3000000' \
+        '# rank 1: edges 10; messages 2 bytes 1600; peak bytes allocated 1000000 resident 4000000' &&
+        update "$top" && holds doc/scaling.md '| 2 | 1.500 | 2 (0.25) | 4 (0.40) | 3 | 2,400 | 1,600 |'
+}
+
 an_open_block_is_refused() {
     make_tree && sed -i '/<!-- end -->/d' "$top/README.md" && fails 'has no end'
 }
@@ -96,6 +104,7 @@ tap_check "each ratio is a bar from 1" draws doc/ratios.svg \
 tap_check "batch sizes give a curve for each contender" draws doc/flush.svg \
     '70.0,380.0 630.0,214.0' '70.0,48.0 630.0,48.0' '2^8'
 
+tap_check "the ranks' statistics become a row" ranks_are_summed_up
 tap_check "a changed figure is noticed" notices README.md 's/| 2.0 |/| 2.4 |/'
 tap_check "a changed chart is noticed" notices doc/ratios.svg 's/500.0,51.5/510.0,51.5/'
 tap_check "a changed run is noticed" notices doc/benchmark-run.tsv 's/^build\t40/build\t30/'
@@ -104,6 +113,7 @@ tap_check "a block with no end is refused" an_open_block_is_refused
 tap_check "a line that is cut short is refused" refuses 'expected 7' 'a|1|b'
 tap_check "a time of zero is refused" refuses '0 is not a positive number' 'a|0|b|1|1|1|ok'
 tap_check "a part that failed is refused" refuses 'sweep-5 failed' 'failed|exit status 1'
+tap_check "ranks with no statistics are refused" refuses 'part ranks-2' '[ranks-2]'
 tap_check "a second card is refused" refuses 'one card' '[machine]' 'card|Other'
 tap_check "a workload needs a description" refuses 'workload novel' '[grids]' 'novel|1|b|1|1|1|ok'
 tap_done

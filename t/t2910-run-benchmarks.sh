@@ -28,7 +28,7 @@ is_refused() {
     [ $? = 2 ] && [ ! -s "$output" ]
 }
 
-mkdir -p "$stage/cmd" "$stage/t/bench"
+mkdir -p "$stage/cmd" "$stage/t/bench" "$stage/doc/examples"
 cp "$GPUVEC_TEST_SOURCE/t/bench/run-benchmarks" "$stage"
 echo 'CUDA 13.0' >"$stage/t/bench/toolkit"
 stand_in nvidia-smi <<<'echo 580.1; echo 580.1'
@@ -38,14 +38,22 @@ for program in dense grids random loops order sparse maps sweep cxx-call; do
 printf '%s\t%s\t%s\t1\n' "${0##*/}" "$GPUVEC_JIT" "$*"
 END
 done
+stand_in doc/examples/pagerank <<'END'
+echo "$GPUVEC_BACKEND $*" >&2
+END
+stand_in mpirun <<'END'
+echo "$2 ranks on the $GPUVEC_BACKEND"
+END
 
 tap_check "the machine is described" prints 0 dense '[machine]' 'card|A (B)' 'driver|580.1' \
     'toolkit|CUDA 13.0' 'NVRTC|13.1' 'gpuvec|9.9' '[dense]'
 tap_check "by default every part runs" prints 0 '' '[dense]' 'maps|background||1' \
-    'sparse|background|hostile scale sweep|1' '[cxx-call]' '[off-dense]' 'maps|off||1' \
-    'sweep|background|1|1'
+    'sparse|background|hostile scale sweep|1' '[cxx-call]' '[ranks-4]' '[off-dense]' \
+    'maps|off||1' 'sweep|background|1|1'
 tap_check "the sweep runs for each seed" prints 0 '-s 7 -s 8 sweep' \
     '[sweep-7]' 'sweep|background|7|1' '[sweep-8]' 'sweep|background|8|1'
+tap_check "PageRank's statistics are notes" prints 0 ranks \
+    '[ranks-1]' '# cpu --stats' '[ranks-2]' '# 2 ranks on the cpu' '[ranks-4]'
 tap_check "an unknown part is refused before any runs" is_refused dense off-sweep
 tap_check "a bad seed is refused" is_refused -s x
 

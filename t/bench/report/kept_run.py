@@ -33,6 +33,7 @@ class Result:
 class Run:
     facts: dict[str, list[str]] = field(default_factory=dict)
     parts: dict[str, list[Result]] = field(default_factory=dict)
+    notes: dict[str, list[str]] = field(default_factory=dict)
 
     def part(self, name: str) -> list[Result]:
         return self.parts.get(name, [])
@@ -72,10 +73,10 @@ def read_run(path: Path) -> Run:
         fields = line.split("\t")
         try:
             if not line.strip() or line.startswith("#"):
-                continue
-            if line.startswith("[") and line.endswith("]"):
+                run.notes.setdefault(part, []).append(line)
+            elif line.startswith("[") and line.endswith("]"):
                 part = line[1:-1]
-                run.parts[part] = []
+                run.parts[part], run.notes[part] = [], []
                 failures.pop(part, None)
             elif not part:
                 raise ValueError("no line such as [dense] comes before this one")

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+import ranks
 import selections
 from kept_run import Result, Run, strongest
 from selections import every_program, fair_times, gpu_times, is_of
@@ -135,6 +136,28 @@ def scale(run: Run) -> str:
     )
 
 
+def traffic(run: Run) -> str:
+    jobs = ranks.spread(run)
+    if not jobs:
+        return ABSENT
+    alone = ranks.alone(run)
+
+    def peak(own: list[int], whole: list[int]) -> str:
+        return f"{max(own) / 1e6:,.0f} ({max(own) / max(whole):.2f})"
+
+    def peaks(job: ranks.Job) -> tuple[str, str]:
+        return peak(job.allocated, alone.allocated), peak(job.resident, alone.resident)
+
+    def row(job: ranks.Job) -> tuple[str, ...]:
+        count = len(job.edges)
+        sent = (f"{each:,}" for each in (sum(job.messages), sum(job.sent), max(job.sent)))
+        return str(count), f"{max(job.edges) * count / sum(job.edges):.3f}", *peaks(job), *sent
+
+    shares = "ranks", ">most edges, over the mean", ">most allocated, MB", ">most resident, MB"
+    headings = *shares, ">an iteration's messages", ">their bytes", ">the busiest rank's"
+    return table(headings, [("`pagerank`", "", *peaks(alone), "", "", ""), *map(row, jobs)])
+
+
 def blocks(run: Run) -> dict[str, str]:
     """The text of each block, by the name in its marker."""
     flush_chart = "![Flush time against batch size](flush.svg)"
@@ -151,5 +174,6 @@ def blocks(run: Run) -> dict[str, str]:
         "slower": slower(run),
         "start-up": start_up(run),
         "sweep": sweep(run),
+        "traffic": traffic(run),
         "without-nvrtc": without_nvrtc(run),
     }

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""Rewrites the tables and charts of README.md and doc/benchmarks.md from doc/benchmark-run.tsv.
+"""Rewrites the tables and charts of README.md and doc/ from doc/benchmark-run.tsv.
 
 A block lies between the lines "<!-- generated: NAME -->" and "<!-- end -->".
 """
@@ -18,7 +18,7 @@ import tables
 from kept_run import InputError, Run, read_run
 
 RUN = "doc/benchmark-run.tsv"
-DOCUMENTS = ("README.md", "doc/benchmarks.md")
+DOCUMENTS = ("README.md", "doc/benchmarks.md", "doc/scaling.md")
 BLOCK = re.compile(r"^(<!-- generated: (\S+) -->\n)(?:(?!<!--).*\n)*(<!-- end -->)?", re.MULTILINE)
 
 
