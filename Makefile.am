@@ -228,9 +228,11 @@ thread_tests = $(foreach test,$(tests),$(if $(findstring threads,$(test)),$(test
 tidy_files = $(shell cd $(srcdir) && find cmd lib t doc -name '*.c' -o -name '*cxx*.cc')
 tidy: config.h
 	@$(MAKE) $(AM_MAKEFLAGS) --keep-going $(addsuffix .tidy,$(tidy_files))
+# A test's every check is a branch, so the analyser would spend its whole budget on most cases.
+t/%.c.tidy: analysis = -Xclang -analyzer-config -Xclang max-nodes=40000
 %.c.tidy: %.c
 	$(AM_V_GEN)clang-tidy --quiet $< -- $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS) \
-		$(file_flags) $(OPENMP_CFLAGS) -fno-caret-diagnostics
+		$(file_flags) $(OPENMP_CFLAGS) $(analysis) -fno-caret-diagnostics
 %.cc.tidy: %.cc
 	$(AM_V_GEN)clang-tidy --quiet $< -- $(AM_CPPFLAGS) $(AM_CXXFLAGS) -fno-caret-diagnostics
 

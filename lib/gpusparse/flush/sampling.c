@@ -12,7 +12,7 @@ typedef struct sample {
 /* Near the root of the batch, a sample has about as many tied pairs as each item has ties. */
 static uint64_t sample_size(uint64_t items)
 {
-    return gsp_min(UINT64_C(2) << (gsp_bit_length(items) - 1) / 2, GSP_SMALL_BATCH);
+    return gsp_min(UINT64_C(2) << gvec_top_bit(items) / 2, GSP_SMALL_BATCH);
 }
 
 static void lay_out(gsp_arena *arena, sample *taken)

@@ -45,7 +45,7 @@ GVEC_INLINE void gsp_compare_at(const gsp_compare_step *step, uint64_t i)
 
     for (uint64_t at = gsp_max(i * GSP_COMPARED_KEYS, 1); at < stop; at++) {
         if (keys[at] != keys[at - 1])
-            splits += UINT64_C(1) << (gsp_bit_length(keys[at] ^ keys[at - 1]) - 1) / 8 * 8;
+            splits += UINT64_C(1) << gvec_top_bit(keys[at] ^ keys[at - 1]) / 8 * 8;
         else if (at < 2 || keys[at] != keys[at - 2])
             twice++;
         else
