@@ -105,6 +105,11 @@ static void rows_and_masks(gpuvec_context *ctx)
     CHECK_VALUES(rows, int32_t, 40, 50, -3, -1, -2, -3, 10, -2, 30);
     CHECK_VALUES(picked, int32_t, -3, -2, -2, 40, -1, 10, 50, -3, 87, -6, 38);
     REFUSED(GPUVEC_ERROR_INDEX, "index 3 is out of range for length 3", "j = u[k, 3]", j, u, k);
+
+    /* Until now, what the mask hides held the background too. */
+    EVAL("v = 9", GPUVEC_AS("v", column_of(map, "v")));
+    EVAL("rows = flat(u[k])", rows, u, k);
+    CHECK_VALUES(rows, int32_t, 9, 9, -3, -1, -2, -3, 9, -2, 9);
     gpusparse_map_free(map);
 }
 
