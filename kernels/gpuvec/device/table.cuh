@@ -64,10 +64,9 @@ class block_table
         const uint32_t own = (key_at(record[GVEC_AT_ADDRESS]) << shape.copies_log2) + own_copy();
         const uint32_t first =
             offset_of(own) + uint32_t(at.row) * down + uint32_t(at.column) * across;
-        const auto take_item = [&](int32_t i, gvec_word value) {
-            add(first + at.rows_to(i) * down + at.columns_to(i) * across +
-                    uint32_t(good_index(index[i])) * stride(GVEC_AT_INDEX_STRIDE),
-                value);
+        const auto place = [&](int32_t i) {
+            return first + at.rows_to(i) * down + at.columns_to(i) * across +
+                   uint32_t(good_index(index[i])) * stride(GVEC_AT_INDEX_STRIDE);
         };
         bool are_good = false;
         bool count = !update.is_wide && GVEC_IS_INTEGER(update.opcode, ADD);
@@ -80,14 +79,16 @@ class block_table
         // the others.
         if (are_good && count) {
             GVEC_EACH (i, Cursor::count)
-                take_item(i, 1);
+                add(place(i), 1);
+        } else if (are_good && !GVEC_IS_INTEGER(update.opcode, ADD)) {
+            add_runs<Cursor::count>(place, values);
         } else if (are_good) {
             GVEC_EACH (i, Cursor::count)
-                take_item(i, values[i]);
+                add(place(i), values[i]);
         } else {
             GVEC_EACH (i, Cursor::count)
                 if (is_indexed(at, i, index[i]))
-                    take_item(i, values[i]);
+                    add(place(i), values[i]);
         }
     }
 
@@ -198,6 +199,22 @@ class block_table
         } else {
             swap_until_combined(static_cast<uint32_t *>(cell), value);
         }
+    }
+
+    // Lanes that swap one cell take turns, so neighbours in one bin, as sorted data has, go as one.
+    template <int32_t Count, class Place, class Values>
+    GVEC_STEP void add_runs(Place place, const Values &values) const
+    {
+        gvec_word run = values[0];
+
+        GVEC_EACH (i, Count - 1) {
+            const bool goes_on = place(i + 1) == place(i);
+
+            if (!goes_on)
+                add(place(i), run);
+            run = goes_on ? update.combine(run, values[i + 1]) : gvec_word(values[i + 1]);
+        }
+        add(place(Count - 1), run);
     }
 
     const Update update;
