@@ -257,6 +257,39 @@ GPUVEC_DEVICE_ void store_at_once(uint4 *to, uint4 value)
     __stwb(to, value);
 }
 
+// Four accesses that lie stride bytes apart, of which only those with a bit in present take place.
+// The C++ for this has a branch for each, and so is slow to compile.
+#define GPUVEC_IF_PRESENT_(bit, access)                                                            \
+    "and.b32 t, %6, " #bit "; setp.ne.u32 p, t, 0; @p " access "; add.u64 at, at, %5;"
+// clang-format off
+#define GPUVEC_SOME_OF_FOUR_(before, after) \
+    "{.reg .pred p; .reg .b32 t; .reg .b64 at; mov.b64 at, %4;" \
+    GPUVEC_IF_PRESENT_(1, before "%0" after) GPUVEC_IF_PRESENT_(2, before "%1" after) \
+    GPUVEC_IF_PRESENT_(4, before "%2" after) GPUVEC_IF_PRESENT_(8, before "%3" after) "}"
+// clang-format on
+#define GPUVEC_DEFINE_SOME_(Bits, Held, type, bank)                                                \
+    GPUVEC_DEVICE_ void load_some(const Bits *from, uint64_t stride, uint32_t present, Bits *four) \
+    {                                                                                              \
+        Held a = four[0], b = four[1], c = four[2], d = four[3];                                   \
+        asm volatile(GPUVEC_SOME_OF_FOUR_("ld.global." type " ", ", [at]")                         \
+                     : "+" bank(a), "+" bank(b), "+" bank(c), "+" bank(d)                          \
+                     : "l"(from), "l"(stride), "r"(present)                                        \
+                     : "memory");                                                                  \
+        four[0] = Bits(a), four[1] = Bits(b), four[2] = Bits(c), four[3] = Bits(d);                \
+    }                                                                                              \
+    GPUVEC_DEVICE_ void store_some(Bits *to, uint64_t stride, uint32_t present, Held a, Held b,    \
+                                   Held c, Held d)                                                 \
+    {                                                                                              \
+        asm volatile(GPUVEC_SOME_OF_FOUR_("st.global." type " [at], ", "")                         \
+                     : /* no results */                                                            \
+                     : bank(a), bank(b), bank(c), bank(d), "l"(to), "l"(stride), "r"(present)      \
+                     : "memory");                                                                  \
+    }
+GPUVEC_DEFINE_SOME_(uint8_t, uint32_t, "u8", "r")
+GPUVEC_DEFINE_SOME_(uint16_t, uint32_t, "u16", "r")
+GPUVEC_DEFINE_SOME_(uint32_t, uint32_t, "b32", "r")
+GPUVEC_DEFINE_SOME_(uint64_t, uint64_t, "b64", "l")
+
 // ---- Shared memory ----
 
 // The bytes that the launch asked for, aligned to 16.

@@ -236,6 +236,24 @@ inline void store_at_once(uint4 *to, uint4 value)
     *to = value;
 }
 
+template <class Bits>
+void load_some(const Bits *from, uint64_t stride, uint32_t present, Bits *four)
+{
+    for (uint32_t i = 0; i < 4; i++)
+        if (present >> i & 1)
+            four[i] = from[int64_t(i * stride) / int64_t(sizeof(Bits))];
+}
+
+template <class Bits>
+void store_some(Bits *to, uint64_t stride, uint32_t present, Bits a, Bits b, Bits c, Bits d)
+{
+    const Bits four[] = {a, b, c, d};
+
+    for (uint32_t i = 0; i < 4; i++)
+        if (present >> i & 1)
+            to[int64_t(i * stride) / int64_t(sizeof(Bits))] = four[i];
+}
+
 // ---- Shared memory ----
 
 template <class T>

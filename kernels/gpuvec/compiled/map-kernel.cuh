@@ -4,9 +4,12 @@
 // A Piece has the constants code, walk, width_log2, flat, strides, is_lone, unrolled and
 // tiles_at_once. All of a block's threads call its begin(words) and end(words, block), and between
 // them run(words, cursor) for their items. A Map has by_item, has_epilogue and if so that Piece,
-// and run(words, block, item), which runs the pieces of one block. It says whether that
+// and run(words, number), which runs the pieces of one block. It says whether that
 // shares_memory among threads, and whether it has_tables, which it can then clear and flush, and
 // then also its first_piece, and whether it has_only_bins(words).
+//
+// NVRTC copies a piece's code once for each function that lies around it, before it simplifies any
+// of it. So run_piece is one long function, and most kernels call it themselves, with no Map.
 #pragma once
 
 #include "gpuvec/device/map.cuh"
@@ -47,58 +50,40 @@ GVEC_STEP int32_t columns_to_next_tile(const cursor &at)
     return gridDim.x * GVEC_TILE + threadIdx.x * GVEC_ITEMS - uint32_t(at.column) % GVEC_TILE;
 }
 
+// A following piece reads only what was written for its own line.
 template <class Piece>
-GVEC_STEP void run_tile(const gvec_word *words, const tile_walk &walk,
-                        const gvec_geometry &geometry, Piece &piece)
+GVEC_STEP void await_earlier_piece()
 {
-    cursor at = walk.place(gvec_decode_code(Piece::code));
-
-    if constexpr (Piece::strides && Piece::flat && Piece::walk == GVEC_WALK_MAP)
-        at.ahead = columns_to_next_tile(at);
-    if constexpr (Piece::unrolled != unrolling::none && !Piece::is_lone) {
-        if (walk.fits(1))
-            return piece.run(words, tile_cursor<presence::all>{at});
-    }
-    if constexpr (Piece::unrolled == unrolling::all_tiles) {
-        // One row has one such tile. A matrix may have no others, so its threads still try packets.
-        constexpr presence known = Piece::flat ? presence::each : presence::unknown;
-
-        at.present = items_inside(at, geometry);
-        at.in_pairs = false;
-        if constexpr (Piece::width_log2 == 0 && Piece::walk != GVEC_WALK_COLUMNS) {
-            if (geometry.columns <= GVEC_QUAD)
-                return piece.run(words, quad_cursor{at});
-        }
-        piece.run(words, tile_cursor<known>{at});
-    } else {
-        run_each_item(words, walk, geometry, piece);
-    }
+    if (Piece::walk == GVEC_WALK_ROWS && Piece::width_log2 <= gpu::warp_size_log2)
+        gpu::sync_warp();
+    else
+        __syncthreads();
 }
 
-// at is the piece's first word, and leader that of the piece whose blocks it runs in. By item,
+// At is the piece's first word, and Leader that of the piece whose blocks it runs in. By item,
 // each thread takes only that one.
-template <class Piece, bool ByItem>
-GVEC_STEP void run_piece(const gvec_word *words, uint32_t at, uint32_t leader, uint32_t number,
-                         int32_t item)
+template <class Piece, uint32_t At, uint32_t Leader, bool ByItem>
+GVEC_STEP void run_piece(const gvec_word *words, uint32_t number, int32_t item)
 {
+    constexpr bool prefetches = Piece::strides && Piece::flat && Piece::walk == GVEC_WALK_MAP;
+    // One row has one ragged tile. A matrix may have no others, so its threads still try packets.
+    using ragged_cursor = tile_cursor<Piece::flat ? presence::each : presence::unknown, prefetches>;
+    using whole_cursor = tile_cursor<presence::all, prefetches>;
     const gvec_code code = gvec_decode_code(Piece::code);
     const gvec_word first =
-        leader == GVEC_MAP_PIECES ? 0 : words[leader - GVEC_PIECE_WORDS + GVEC_PIECE_END_BLOCK];
-    const block_place block = place_block(words + at, code, number - uint32_t(first));
+        Leader == GVEC_MAP_PIECES ? 0 : words[Leader - GVEC_PIECE_WORDS + GVEC_PIECE_END_BLOCK];
+    const block_place block = place_block(words + At, code, number - uint32_t(first));
     tile_walk walk(code, block);
     Piece piece;
 
-    // A following piece reads only what was written for its own line.
-    if (at != leader && Piece::walk == GVEC_WALK_ROWS && Piece::width_log2 <= gpu::warp_size_log2)
-        gpu::sync_warp();
-    else if (at != leader)
-        __syncthreads();
+    if constexpr (At != Leader)
+        await_earlier_piece<Piece>();
     piece.begin(words);
     if constexpr (Piece::tiles_at_once > 1) {
 #pragma unroll 1
         while (walk.has_left(Piece::tiles_at_once) && walk.fits(Piece::tiles_at_once)) {
             GVEC_EACH (tile, Piece::tiles_at_once) {
-                piece.run(words, tile_cursor<presence::all>{walk.place(code)});
+                piece.run(words, whole_cursor{walk.place(code)});
                 walk.advance();
             }
         }
@@ -107,19 +92,33 @@ GVEC_STEP void run_piece(const gvec_word *words, uint32_t at, uint32_t leader, u
         run_each_item(words, walk, block.geometry, piece, item, item + 1);
     } else {
 #pragma unroll 1
-        for (; walk.goes_on(); walk.advance())
-            run_tile(words, walk, block.geometry, piece);
+        for (; walk.goes_on(); walk.advance()) {
+            cursor at = walk.place(code);
+
+            if constexpr (prefetches)
+                at.ahead = columns_to_next_tile(at);
+            if constexpr (Piece::unrolled != unrolling::none && !Piece::is_lone) {
+                if (walk.fits(1)) {
+                    piece.run(words, whole_cursor{at});
+                    continue;
+                }
+            }
+            if constexpr (Piece::unrolled == unrolling::all_tiles) {
+                at.present = items_inside(at, block.geometry);
+                at.in_pairs = false;
+                if constexpr (Piece::width_log2 == 0 && Piece::walk != GVEC_WALK_COLUMNS) {
+                    if (block.geometry.columns <= GVEC_QUAD) {
+                        piece.run(words, quad_cursor{at});
+                        continue;
+                    }
+                }
+                piece.run(words, ragged_cursor{at});
+            } else {
+                run_each_item(words, walk, block.geometry, piece);
+            }
+        }
     }
     piece.end(words, block);
-}
-
-template <class Map>
-GVEC_STEP void run_block(const gvec_word *words, uint32_t number)
-{
-    if constexpr (Map::by_item)
-        Map::run(words, number / GVEC_ITEMS, number % GVEC_ITEMS);
-    else
-        Map::run(words, number, 0);
 }
 
 // A lone piece over a vector has a tile in each block, and none of those that are whole needs the
@@ -167,7 +166,7 @@ GVEC_STEP void stride_over_blocks(const gvec_word *words)
     for (uint32_t block = first; block < blocks; block += gridDim.x) {
         if (Map::shares_memory && block != blockIdx.x)
             __syncthreads();
-        run_block<Map>(words, block);
+        Map::run(words, block);
     }
     if constexpr (Map::has_tables) {
         __syncthreads();
@@ -184,21 +183,6 @@ GVEC_STEP void run_epilogue(const gvec_word *words)
     piece.begin(words);
     if (threadIdx.x == 0)
         piece.run(words, item_cursor{{0, 0, 1, 0, 0, 0, 1, false, 0}, 0});
-}
-
-template <class Map>
-GVEC_STEP void run_map(const gvec_word *words)
-{
-    if constexpr (Map::has_tables)
-        stride_over_blocks<Map>(words);
-    else
-        run_block<Map>(words, blockIdx.x);
-    if constexpr (Map::has_epilogue) {
-        if (!runs_epilogue(words))
-            return;
-        run_epilogue<typename Map::epilogue>(words);
-        end_epilogue(words);
-    }
 }
 
 } // namespace gvec

@@ -73,21 +73,9 @@ GVEC_STEP void accumulate(Reducer reducer, const gvec_word *record, const Cursor
 
 // Where a piece finishes many reductions, they share their code.
 template <class Reducer>
-GVEC_CALLED gvec_word call_finish(gvec_word address, int64_t count)
+GVEC_CALLED gvec_word call_finish(Reducer reducer, gvec_word address, int64_t count)
 {
-    return finish(Reducer(), address, count);
-}
-
-template <class Reducer, bool Called>
-GVEC_STEP gvec_word finish_step(const gvec_word *words, gvec_instruction in)
-{
-    const gvec_word address = words[in.c + GVEC_AT_ADDRESS];
-    const int64_t count = static_cast<int64_t>(words[in.c + GVEC_AT_COUNT]);
-
-    if constexpr (Called)
-        return call_finish<Reducer>(address, count);
-    else
-        return finish(Reducer(), address, count);
+    return finish(reducer, address, count);
 }
 
 // What a piece says of each REDUCE or FINISH. at is the word that holds the instruction.
@@ -105,9 +93,10 @@ GVEC_STEP gvec_word finish_step(const gvec_word *words, gvec_instruction in)
 #define GVEC_WRITE_COLUMNS(at, Reducer, instruction)                                               \
     write_column_results(Reducer(), words, gvec_decode_instruction(instruction), block, sum##at)
 #define GVEC_FINISHED(at, Reducer, instruction) gvec_word v##at
-#define GVEC_FINISH_INLINE(at, Reducer, instruction)                                               \
-    v##at = finish_step<Reducer, false>(words, gvec_decode_instruction(instruction))
-#define GVEC_FINISH_BY_CALL(at, Reducer, instruction)                                              \
-    v##at = finish_step<Reducer, true>(words, gvec_decode_instruction(instruction))
+#define GVEC_FINISH_WITH(function, at, Reducer, instruction)                                       \
+    v##at = function(Reducer(), words[gvec_decode_instruction(instruction).c + GVEC_AT_ADDRESS],   \
+                     int64_t(words[gvec_decode_instruction(instruction).c + GVEC_AT_COUNT]))
+#define GVEC_FINISH_INLINE(...) GVEC_FINISH_WITH(finish, __VA_ARGS__)
+#define GVEC_FINISH_BY_CALL(...) GVEC_FINISH_WITH(call_finish, __VA_ARGS__)
 
 } // namespace gvec

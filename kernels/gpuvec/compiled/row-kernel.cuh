@@ -4,6 +4,7 @@
 // An absent item has some harmless value, counts for nothing and stores nothing.
 #pragma once
 
+#include "gpuvec/program/arithmetic.h"
 #include "gpuvec/program/frames.h"
 #include "steps.cuh"
 

@@ -40,8 +40,10 @@ enum class unrolling {
     (wanted < unrolling::GVEC_MOST_UNROLLING ? wanted : unrolling::GVEC_MOST_UNROLLING)
 
 // These hide the constants of cursor on purpose: templates read the derived type's.
-template <presence Known>
+template <presence Known, bool Prefetches = true>
 struct tile_cursor : cursor {
+    // cppcheck-suppress duplInheritedMember
+    static constexpr bool prefetches = Prefetches;
     // cppcheck-suppress duplInheritedMember
     static constexpr presence known = Known;
 };
@@ -78,6 +80,8 @@ GVEC_STEP item_cursor item_of(const cursor &at, int32_t i)
 template <uint32_t Layout, uint32_t Bends>
 struct fixed_access {
     static constexpr bool may_bend = Bends != 0;
+    static constexpr bool is_straight = !may_bend && Layout != GVEC_LAYOUT_CONSTANT;
+    static constexpr bool is_aligned = !may_bend && Layout == GVEC_LAYOUT_ALIGNED;
     static constexpr uint32_t layout = Layout, bends = Bends;
     const gvec_word *record;
 };

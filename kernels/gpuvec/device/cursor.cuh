@@ -39,7 +39,8 @@ enum class presence {
 struct cursor {
     static constexpr int32_t count = GVEC_ITEMS;
     static constexpr presence known = presence::unknown;
-    static constexpr bool streams = false; // what it loads should leave the caches first
+    static constexpr bool streams = false;   // what it loads should leave the caches first
+    static constexpr bool prefetches = true; // or else ahead is 0
 
     int64_t row; // of the first item
     int64_t column;

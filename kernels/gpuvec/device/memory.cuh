@@ -12,7 +12,7 @@ namespace gvec
 
 template <bool MayBend>
 struct any_access {
-    static constexpr bool may_bend = MayBend;
+    static constexpr bool may_bend = MayBend, is_straight = false, is_aligned = false;
     const gvec_word *record;
     uint32_t layout;
     uint32_t bends;
@@ -142,14 +142,33 @@ GVEC_STEP void store_quad(gvec_word address, const Values &values, int32_t first
 
 static_assert(GVEC_ITEMS == 2 * GVEC_QUAD, "a thread has two quads");
 
+// The commonest tiles of generated code, whole and ragged, which need none of the other cases.
+template <class Access, class Cursor>
+constexpr bool moves_quads = Cursor::known == presence::all &&Access::is_aligned;
+template <class Access, class Cursor>
+constexpr bool moves_some =
+    Cursor::known == presence::each &&Cursor::count == GVEC_ITEMS &&Access::is_straight;
+
 template <class Bits, class Access, class Cursor>
 GVEC_STEP void load(Access source, const Cursor &at, Bits *bits)
 {
     const auto from = places_of(source, at, sizeof(Bits));
 
-    if (source.layout >= GVEC_LAYOUT_PACKED && at.ahead)
-        prefetch(from[0] + at.ahead * sizeof(Bits));
-    if (GVEC_MOVES_PACKETS(source, at)) {
+    if constexpr (Cursor::prefetches) {
+        if (source.layout >= GVEC_LAYOUT_PACKED && at.ahead)
+            prefetch(from[0] + at.ahead * sizeof(Bits));
+    }
+    if constexpr (moves_some<Access, Cursor>) {
+        const gvec_word stride = at.item_columns * from.column_stride;
+
+        bits[0] = bits[1] = bits[2] = bits[3] = bits[4] = bits[5] = bits[6] = bits[7] = 0;
+        gpu::load_some(reinterpret_cast<const Bits *>(from.first), stride, at.present, bits);
+        gpu::load_some(reinterpret_cast<const Bits *>(from[GVEC_QUAD]), stride,
+                       at.present >> GVEC_QUAD, bits + GVEC_QUAD);
+    } else if constexpr (moves_quads<Access, Cursor>) {
+        load_quad(from.first, bits);
+        load_quad(from[GVEC_QUAD], bits + GVEC_QUAD);
+    } else if (GVEC_MOVES_PACKETS(source, at)) {
         load_quad(from[0], bits);
         load_quad(from[GVEC_QUAD], bits + GVEC_QUAD);
     } else if (source.layout == GVEC_LAYOUT_CONSTANT) {
@@ -196,7 +215,17 @@ GVEC_STEP void store(Access target, const Cursor &at, const Values &values)
 {
     const auto to = places_of(target, at, sizeof(Bits));
 
-    if (sizeof(Bits) == 8 && GVEC_MOVES_PACKETS(target, at) && at.in_pairs) {
+    if constexpr (moves_some<Access, Cursor>) {
+        const gvec_word stride = at.item_columns * to.column_stride;
+
+        gpu::store_some(reinterpret_cast<Bits *>(to.first), stride, at.present, Bits(values[0]),
+                        Bits(values[1]), Bits(values[2]), Bits(values[3]));
+        gpu::store_some(reinterpret_cast<Bits *>(to[GVEC_QUAD]), stride, at.present >> GVEC_QUAD,
+                        Bits(values[4]), Bits(values[5]), Bits(values[6]), Bits(values[7]));
+    } else if constexpr (moves_quads<Access, Cursor> && sizeof(Bits) < 8) {
+        store_quad<Bits>(to.first, values, 0);
+        store_quad<Bits>(to[GVEC_QUAD], values, GVEC_QUAD);
+    } else if (sizeof(Bits) == 8 && GVEC_MOVES_PACKETS(target, at) && at.in_pairs) {
         store_in_pairs(to[0], values, 0);
         store_in_pairs(to[GVEC_QUAD], values, GVEC_QUAD);
     } else if (GVEC_MOVES_PACKETS(target, at)) {

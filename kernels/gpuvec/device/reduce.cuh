@@ -180,26 +180,39 @@ GVEC_STEP void write_row_results(Reducer reducer, const gvec_word *words, gvec_i
         gvec_write_line_result(words, in, row, block.across, result);
 }
 
-template <int32_t LoadsInFlight, class Reducer>
+// The first result is loaded by itself, so that a short vector skips the loop.
+template <class Reducer>
 GVEC_STEP gvec_partial fold_share_of_blocks(Reducer reducer, gvec_word address, int64_t count)
 {
-    const gvec_word *results = &memory_at<const gvec_word>(address);
-    gvec_partial mine = reducer.identity();
+    constexpr int32_t in_flight = 16;
+    const int32_t words = reducer.has_index ? 2 : 1;
+    const gvec_word stride = GVEC_LANES * words * sizeof(gvec_word);
+    const gvec_word *kept = &memory_at<const gvec_word>(address) + threadIdx.x * words;
+    const gvec_partial identity = reducer.identity();
+    gvec_partial mine = identity;
+    int32_t left = int32_t((count + GVEC_LANES - 1 - threadIdx.x) >> GVEC_LANES_LOG2);
 
+    if (left)
+        mine = {kept[0], reducer.has_index ? kept[1] : 0};
 #pragma unroll 1
-    for (int64_t first = threadIdx.x; first < count; first += LoadsInFlight * GVEC_LANES) {
-        gvec_partial loaded[LoadsInFlight];
+    for (left--, kept += GVEC_LANES * words; left > 0; left -= in_flight) {
+        const uint32_t present = left < in_flight ? (1U << left) - 1 : ~0U;
+        gvec_word values[in_flight], indices[in_flight];
 
-        GVEC_EACH (i, LoadsInFlight) {
-            const int64_t block = first + i * GVEC_LANES;
-            const gvec_word *kept = results + block * (reducer.has_index ? 2 : 1);
-
-            loaded[i] = reducer.identity();
-            if (block < count)
-                loaded[i] = {kept[0], reducer.has_index ? kept[1] : 0};
+        GVEC_EACH (i, in_flight) {
+            values[i] = identity.value;
+            indices[i] = identity.index;
         }
-        GVEC_EACH (i, LoadsInFlight)
-            mine = reducer.combine(mine, loaded[i]);
+        GVEC_EACH (quad, in_flight / GVEC_QUAD) {
+            const int32_t i = quad * GVEC_QUAD;
+
+            gpu::load_some(kept, stride, present >> i, values + i);
+            if (reducer.has_index)
+                gpu::load_some(kept + 1, stride, present >> i, indices + i);
+            kept += GVEC_QUAD * GVEC_LANES * words;
+        }
+        GVEC_EACH (i, in_flight)
+            mine = reducer.combine(mine, {values[i], indices[i]});
     }
     return mine;
 }
@@ -208,11 +221,7 @@ GVEC_STEP gvec_partial fold_share_of_blocks(Reducer reducer, gvec_word address, 
 template <class Reducer>
 GVEC_STEP gvec_word finish(Reducer reducer, gvec_word address, int64_t count)
 {
-    // Nothing else runs by now, so the steps that a short vector skips are time saved.
-    const gvec_partial share = count <= GVEC_LANES
-                                   ? fold_share_of_blocks<1>(reducer, address, count)
-                                   : fold_share_of_blocks<16>(reducer, address, count);
-    const gvec_partial result = fold_block(reducer, share);
+    const gvec_partial result = fold_block(reducer, fold_share_of_blocks(reducer, address, count));
 
     return reducer.has_index ? result.index : result.value;
 }

@@ -2,6 +2,7 @@
 /* Opens a context on the back end that its options choose, and closes it after its last object. */
 #include "config.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 #include "eval.h"
@@ -65,10 +66,36 @@ static gpuvec_status open_context(const gpuvec_options *options, const gvec_back
     return GPUVEC_OK;
 }
 
+#ifdef GPUVEC_WITH_CUDA
+/* A first formula would spend most of its time on faults of the planner's pages. Beside the
+ * driver's start they go unnoticed, so a context that is thrown away takes them. */
+static void rehearse_planning(void)
+{
+    gpuvec_options options;
+    gpuvec_context *ctx = NULL;
+    gpuvec_vector *x = NULL;
+    float data[GVEC_ITEMS];
+    double total;
+    const char *report;
+
+    if (gvec_options_resolve(NULL, &options) == GPUVEC_OK &&
+        open_context(&options, &gvec_cpu_backend, &ctx) == GPUVEC_OK &&
+        gpuvec_vector_wrap(ctx, GPUVEC_F32, data, GVEC_ITEMS, &x) == GPUVEC_OK)
+        GPUVEC_EXPLAIN(ctx, &report, "let y = 0.5 * x + 1; x = sqrt(y); total = sum(x)", x, &total);
+    gpuvec_vector_free(x);
+    gpuvec_context_free(ctx);
+}
+#endif
+
 static gpuvec_status open_gpu(const gpuvec_options *options, gpuvec_context **ctx)
 {
 #ifdef GPUVEC_WITH_CUDA
-    return open_context(options, gvec_cuda_backend(), ctx);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const gpuvec_status status = open_context(options, gvec_cuda_backend(), ctx);
+
+    if (status == GPUVEC_OK)
+        pthread_once(&once, rehearse_planning);
+    return status;
 #else
     (void)options;
     (void)ctx;

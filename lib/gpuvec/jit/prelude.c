@@ -4,6 +4,7 @@
 #include "prelude.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "body.h"
 #include "embedded.h"
@@ -44,6 +45,17 @@ static void note_uses(uses *used, const gvec_pass *pass)
         if ((in.opcode == GVEC_REDUCE || in.opcode == GVEC_FINISH) && in.type != GVEC_ARGMIN)
             used->reduction[in.type] = used->opcode[reductions[in.type].opcode] = true;
     }
+}
+
+static bool calls_arithmetic(uint32_t opcode)
+{
+    const char *value = operations[opcode].value;
+
+    for (const char *name = value ? strstr(value, "gvec_") : NULL; name;
+         name = strstr(name + 1, "gvec_"))
+        if (name[strcspn(name, "()")] == '(')
+            return true;
+    return false;
 }
 
 static void write_operation(FILE *out, const gvec_pass *pass, uint32_t opcode)
@@ -88,9 +100,12 @@ void gvec_write_prelude(FILE *out, const gvec_pass *pass, const char *const *fra
         gvec_write_header(out, &written, "compiled/find.cuh");
     if (used.opcode[GVEC_SCATTER])
         gvec_write_header(out, &written, "compiled/updates.cuh");
-    for (uint32_t opcode = 0; opcode < GVEC_OPCODE_COUNT; opcode++)
+    for (uint32_t opcode = 0; opcode < GVEC_OPCODE_COUNT; opcode++) {
+        if (used.opcode[opcode] && calls_arithmetic(opcode))
+            gvec_write_header(out, &written, "program/arithmetic.h");
         if (used.opcode[opcode] && gvec_is_random(opcode))
             gvec_write_header(out, &written, "compiled/draws.cuh");
+    }
 #define OR_USED(name, k, ...) || used.opcode[GVEC_##name##_##k]
     if (false GVEC_HALF_OPERATIONS(OR_USED)) {
         gvec_write_header(out, &written, "halves");

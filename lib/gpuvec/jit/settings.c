@@ -18,8 +18,8 @@ enum {
 
 static const char *const passed_on[] = {"GPUVEC_NVRTC", "LD_LIBRARY_PATH", "TMPDIR"};
 
-_Static_assert(sizeof passed_on / sizeof passed_on[0] + 1 == GVEC_HELPER_VARIABLES,
-               "GPUVEC_CALLERS_NVRTC is the only other variable");
+_Static_assert(sizeof passed_on / sizeof passed_on[0] + 2 == GVEC_HELPER_VARIABLES,
+               "the others are GLIBC_TUNABLES and GPUVEC_CALLERS_NVRTC");
 
 static const char *variable(const char *name)
 {
@@ -61,6 +61,10 @@ bool gvec_helper_settings_read(gvec_helper_settings *settings, int32_t architect
                                        .architecture = architecture,
                                        .toolkit = toolkit,
                                        .patience = read_patience()};
+    /* Huge pages for its heap spare NVRTC thousands of faults. */
+    *next = strdup("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
+    if (!*next++)
+        return false;
     for (size_t i = 0; i < sizeof passed_on / sizeof passed_on[0]; i++) {
         const char *value = variable(passed_on[i]);
         char *entry;

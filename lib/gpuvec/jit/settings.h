@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 enum {
-    GVEC_HELPER_VARIABLES = 4
+    GVEC_HELPER_VARIABLES = 5
 };
 
 typedef struct gvec_helper_settings {

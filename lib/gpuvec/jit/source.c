@@ -34,10 +34,11 @@ static void open_kernel_body(FILE *out, const gvec_pass *pass)
 static void write_tiles(FILE *out, const gvec_pass *pass)
 {
     gvec_write_prelude(out, pass, (const char *const[]){"compiled/map-kernel.cuh", NULL});
-    gvec_write_map_code(out, pass);
+    (pass->table_bytes ? gvec_write_map_code : gvec_write_pieces)(out, pass);
     write_kernel_head(out, pass, "GVEC_LANES");
     open_kernel_body(out, pass);
-    fputs("run_map<map_code>(words);\n}\n", out);
+    gvec_write_map_body(out, pass);
+    fputs("}\n", out);
 }
 
 /* leader is the piece whose blocks it runs in. */

@@ -90,8 +90,8 @@ static uint32_t write_chain(FILE *out, const gvec_pass *pass, uint32_t leader, u
     fputs("{\n", out);
     for (uint32_t word = leader; word < end; word += GVEC_PIECE_WORDS)
         fprintf(out,
-                "run_piece<piece%" PRIu32 ", by_item>(words, %" PRIu32 ", %" PRIu32
-                ", block, item);\n",
+                "run_piece<piece%" PRIu32 ", %" PRIu32 ", %" PRIu32
+                ", by_item>(words, block, item);\n",
                 word + GVEC_PIECE_CODE, word, leader);
     fputs(end < pieces_end ? "} else " : "}\n", out);
     return end;
@@ -137,33 +137,65 @@ static void write_tables(FILE *out, const gvec_pass *pass)
     fputs(";\n}\n", out);
 }
 
-void gvec_write_map_code(FILE *out, const gvec_pass *given)
+static uint32_t end_of_pieces(const gvec_pass *pass)
 {
-    const bool by_item = given->frame.kind == GVEC_FRAME_ITEMS;
-    const bool has_epilogue = given->words[GVEC_MAP_EPILOGUE] != 0;
-    const uint32_t end = GVEC_MAP_PIECES + given->piece_count * GVEC_PIECE_WORDS;
+    return GVEC_MAP_PIECES + pass->piece_count * GVEC_PIECE_WORDS;
+}
+
+static void write_block(FILE *out, const gvec_pass *pass, const char *number)
+{
+    const int32_t items = pass->frame.kind == GVEC_FRAME_ITEMS ? GVEC_ITEMS : 1;
+
+    fprintf(out,
+            "constexpr bool by_item = %d;\nconst uint32_t block = %s / %" PRId32
+            ", item = %s %% %" PRId32 ";\n",
+            items > 1, number, items, number, items);
+    for (uint32_t leader = GVEC_MAP_PIECES; leader < end_of_pieces(pass);)
+        leader = write_chain(out, pass, leader, end_of_pieces(pass));
+}
+
+void gvec_write_pieces(FILE *out, const gvec_pass *given)
+{
     gvec_pass pass = *given;
 
     pass.frame = (gvec_frame){0};
     gvec_write_updates(out, &pass);
-    for (uint32_t word = GVEC_MAP_PIECES; word < end; word += GVEC_PIECE_WORDS)
+    for (uint32_t word = GVEC_MAP_PIECES; word < end_of_pieces(&pass); word += GVEC_PIECE_WORDS)
         write_piece(out, &pass, word + GVEC_PIECE_CODE);
-    if (has_epilogue)
+    if (pass.words[GVEC_MAP_EPILOGUE])
         write_piece(out, &pass, GVEC_MAP_EPILOGUE);
+}
+
+void gvec_write_map_code(FILE *out, const gvec_pass *pass)
+{
+    const bool has_epilogue = pass->words[GVEC_MAP_EPILOGUE] != 0;
+
+    gvec_write_pieces(out, pass);
     fprintf(out,
             "struct map_code {\nstatic constexpr bool by_item = %d, has_epilogue = %d, has_tables "
             "= %d;\n",
-            by_item, has_epilogue, pass.table_bytes != 0);
-    fprintf(out, "static constexpr bool shares_memory = %d;\n", reduces(&pass));
-    if (pass.table_bytes)
-        write_tables(out, &pass);
+            pass->frame.kind == GVEC_FRAME_ITEMS, has_epilogue, pass->table_bytes != 0);
+    fprintf(out, "static constexpr bool shares_memory = %d;\n", reduces(pass));
+    if (pass->table_bytes)
+        write_tables(out, pass);
     if (has_epilogue)
         fprintf(out, "using epilogue = piece%d;\n", GVEC_MAP_EPILOGUE);
-    fputs("static GVEC_STEP void run(const gvec_word *words, uint32_t block, int32_t item) {\n",
-          out);
-    for (uint32_t leader = GVEC_MAP_PIECES; leader < end;)
-        leader = write_chain(out, &pass, leader, end);
+    fputs("static GVEC_STEP void run(const gvec_word *words, uint32_t number) {\n", out);
+    write_block(out, pass, "number");
     fputs("}\n};\n", out);
+}
+
+void gvec_write_map_body(FILE *out, const gvec_pass *pass)
+{
+    if (pass->table_bytes)
+        fputs("stride_over_blocks<map_code>(words);\n", out);
+    else
+        write_block(out, pass, "blockIdx.x");
+    if (pass->words[GVEC_MAP_EPILOGUE])
+        fprintf(out,
+                "if (!runs_epilogue(words)) "
+                "return;\nrun_epilogue<piece%d>(words);\nend_epilogue(words);\n",
+                GVEC_MAP_EPILOGUE);
 }
 
 /* ---- Folds ---- */

@@ -7,8 +7,12 @@
 
 #include "gpuvec/runtime/backend.h"
 
-/* The type map_code of compiled/map-kernel.cuh. A frame of boxes or rows counts as tiles. */
-void gvec_write_map_code(FILE *out, const gvec_pass *given);
+/* The Pieces of compiled/map-kernel.cuh. A frame of boxes or rows counts as tiles. */
+void gvec_write_pieces(FILE *out, const gvec_pass *given);
+/* Those, and the type map_code, which is their Map. */
+void gvec_write_map_code(FILE *out, const gvec_pass *pass);
+/* A kernel's statements. They need the pieces, and with tables the Map. */
+void gvec_write_map_body(FILE *out, const gvec_pass *pass);
 /* The type fold_code of compiled/fold-kernel.cuh. */
 void gvec_write_fold_code(FILE *out, const gvec_pass *pass);
 

@@ -14,8 +14,9 @@
 #define GVEC_PROGRAM_OPERATIONS_H
 
 #ifndef __CUDACC_RTC__
-#include "half.h"   /* not embedded: generated code gets these only where they are used */
-#include "random.h" /* not embedded */
+#include "arithmetic.h" /* not embedded: generated code gets these only where they are used */
+#include "half.h"       /* not embedded */
+#include "random.h"     /* not embedded */
 #include "scalar.h"
 #endif
 

@@ -3,6 +3,7 @@
 #ifndef GVEC_PROGRAM_UPDATE_H
 #define GVEC_PROGRAM_UPDATE_H
 
+#include "arithmetic.h"
 #include "element.h"
 
 /* Y(operation, kind) for each update that a scatter can make. */
