@@ -43,7 +43,8 @@ enum {
     GPUSPARSE_INDEX_STARTS_,
     GPUSPARSE_INDEX_INNER_LEVELS_ = 3,
     GPUSPARSE_INDEX_SPAN_ = 256,
-    GPUSPARSE_INDEX_CROWD_ = 16 * GPUSPARSE_INDEX_SPAN_
+    GPUSPARSE_INDEX_CROWD_ = 16 * GPUSPARSE_INDEX_SPAN_,
+    GPUSPARSE_FEW_SLOTS_ = 64
 };
 
 GPUSPARSE_INLINE bool gpusparse_is_wide_(uint32_t key_type)
@@ -135,15 +136,17 @@ GPUSPARSE_INLINE uint64_t gpusparse_inner_table_(uint64_t outer_buckets, uint64_
            (first + GPUSPARSE_INDEX_SPAN_ - 1) / GPUSPARSE_INDEX_SPAN_;
 }
 
-/* gpusparse_consult_, down to a bucket that is not crowded, or to the last level. */
+/* gpusparse_consult_, down to a bucket that is not crowded, or to the last level. That bucket has
+ * room for 1 << shift codes. */
 GPUSPARSE_INLINE uint64_t gpusparse_descend_(const gpusparse_view *view, gpusparse_range_ *range,
-                                             uint64_t code)
+                                             uint64_t code, uint32_t *shift)
 {
     const uint64_t *table = view->index;
 
     for (uint32_t level = 0;; level++) {
         const uint64_t guess = gpusparse_consult_(table, range, code);
 
+        *shift = (uint32_t)table[GPUSPARSE_INDEX_SHIFT_];
         if (range->last - range->first < GPUSPARSE_INDEX_CROWD_ ||
             level >= GPUSPARSE_INDEX_INNER_LEVELS_)
             return guess;
@@ -152,15 +155,77 @@ GPUSPARSE_INLINE uint64_t gpusparse_descend_(const gpusparse_view *view, gpuspar
     }
 }
 
+/*
+ * For a bucket whose keys lie in clusters, so that the guess was far off. It halves the range until
+ * the middle key is near the mean of the two at the ends, and then guesses anew from those.
+ */
+GPUSPARSE_INLINE gpusparse_range_ gpusparse_close_in_(const gpusparse_view *view,
+                                                      gpusparse_range_ range, uint64_t code)
+{
+    uint64_t low = gpusparse_code_at_(view->keys, view->key_type, range.first);
+    uint64_t high = gpusparse_code_at_(view->keys, view->key_type, range.last - 1);
+
+    if (code <= low || code > high) {
+        range.first = range.last = code <= low ? range.first : range.last;
+        return range;
+    }
+    /* From here on, low is the key before first, and high the one at last. */
+    range.first++;
+    range.last--;
+    while (range.last - range.first > GPUSPARSE_FEW_SLOTS_ / 2) {
+        const uint64_t middle = range.first + (range.last - range.first) / 2;
+        const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, middle);
+        const bool is_even = found - low > (high - low) / 3 && high - found > (high - low) / 3;
+
+        range.first = found < code ? middle + 1 : range.first;
+        range.last = found < code ? range.last : middle;
+        low = found < code ? found : low;
+        high = found < code ? high : found;
+        if (is_even)
+            return gpusparse_probe_(view, range,
+                                    range.first +
+                                        (uint64_t)((float)(code - low) / (float)(high - low) *
+                                                   (float)(range.last - range.first - 1)),
+                                    code);
+    }
+    return range;
+}
+
+/* Whether the key at a guess is far nearer to the code, or further from it, than even keys would
+ * be. Consecutive keys do not count, since gpusparse_probe_ leaps across those. */
+GPUSPARSE_INLINE bool gpusparse_meets_cluster_(const gpusparse_view *view, gpusparse_range_ range,
+                                               uint64_t guess, uint32_t shift, uint64_t code)
+{
+    if (guess >= range.last || range.last - range.first <= GPUSPARSE_FEW_SLOTS_)
+        return false;
+
+    const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, guess);
+    const uint64_t apart = found < code ? code - found : found - code, room = UINT64_C(1) << shift;
+
+    if (apart > room / 4)
+        return true;
+    if (!apart || apart >= room / GPUSPARSE_INDEX_CROWD_)
+        return false;
+
+    const uint64_t beside = gpusparse_code_at_(view->keys, view->key_type,
+                                               (guess ^ 1) < range.last ? guess ^ 1 : guess - 1);
+
+    return beside != found + 1 && beside != found - 1;
+}
+
 /* gpusparse_bisect_ over the head. */
 GPUSPARSE_INLINE uint64_t gpusparse_search_head_(const gpusparse_view *view, uint64_t code)
 {
     gpusparse_range_ range = {0, view->head};
 
     if (view->index) {
-        const uint64_t guess = gpusparse_descend_(view, &range, code);
+        uint32_t shift;
+        const uint64_t guess = gpusparse_descend_(view, &range, code, &shift);
 
-        range = gpusparse_probe_(view, range, guess, code);
+        if (!gpusparse_meets_cluster_(view, range, guess, shift, code))
+            range = gpusparse_probe_(view, range, guess, code);
+        if (range.last - range.first > GPUSPARSE_FEW_SLOTS_)
+            range = gpusparse_close_in_(view, range, code);
     }
     return gpusparse_bisect_(view->keys, view->key_type, range.first, range.last, code);
 }

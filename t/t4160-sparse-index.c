@@ -15,6 +15,7 @@ typedef enum spread {
     PACKED_GRID,
     GRID_AND_FAR_KEY,
     CROWD_AT_THE_TOP,
+    SMALL_CLUSTERS,
     CROWDS_OF_MANY_SIZES,
     SPREADS
 } spread;
@@ -41,6 +42,8 @@ static uint64_t key_at(spread kind, uint64_t i)
         return i == KEYS - 1 ? UINT64_MAX : key_at(PACKED_GRID, i);
     case CROWD_AT_THE_TOP:
         return i ? UINT64_MAX - 3 * (KEYS - 1 - i) : 0;
+    case SMALL_CLUSTERS: /* one or two in a bucket, with keys that lie evenly or not */
+        return (i / 300 * 5 + i / 300 % 3) << 50 | (i / 300 % 7 ? 4 * (i % 300) + i % 3 : i * i);
     default:
         for (; i >= crowds[crowd % COUNT_OF(crowds)]; crowd++)
             i -= crowds[crowd % COUNT_OF(crowds)];
@@ -118,8 +121,9 @@ static void check_crowding(gpuvec_context *ctx, gpusparse_map *map, const uint64
     CHECK_OK(ctx, gpusparse_map_view(map, GPUSPARSE_VIEW_VERSION, &view));
     for (size_t i = 0; i < KEYS; i++) {
         gpusparse_range_ range = {0, KEYS};
+        uint32_t shift;
 
-        gpusparse_descend_(&view, &range, keys[i]);
+        gpusparse_descend_(&view, &range, keys[i], &shift);
         crowded += range.last - range.first >= GPUSPARSE_INDEX_CROWD_;
     }
     CHECK_INT(crowded, 0);

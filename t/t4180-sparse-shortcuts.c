@@ -37,6 +37,8 @@ static pair new_pair(gpuvec_context *ctx, gpuvec_type key_type, size_t schema)
     maps.quick = map_of(ctx, key_type, maps.columns, maps.column_count);
     maps.plain = map_of(ctx, key_type, maps.columns, maps.column_count);
     gpusparse_private_tuning(maps.quick)->sampled_batch = 10000;
+    gpusparse_private_tuning(maps.quick)->condensed_batch = SIZE_MAX; /* it groups sums anew */
+    gpusparse_private_tuning(maps.plain)->condensed_batch = SIZE_MAX;
     gpusparse_private_tuning(maps.plain)->sampled_batch = SIZE_MAX;
     gpusparse_private_tuning(maps.plain)->tiny_batch = 0;
     return maps;

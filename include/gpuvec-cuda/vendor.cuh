@@ -77,14 +77,15 @@ GPUVEC_DEVICE_ lane_mask lanes_with_same(T value)
     return __match_any_sync(all_lanes, value);
 }
 
-// Faster than lanes_with_same where the values are many. The compiler turns the C++ for this into
-// twice the work.
-GPUVEC_DEVICE_ lane_mask lanes_with_same_byte(uint32_t value)
+// Those whose values agree in the bits from First up to End. It is faster than lanes_with_same
+// where the values are many. The compiler turns the C++ for this into twice the work.
+template <uint32_t First, uint32_t End>
+GPUVEC_DEVICE_ lane_mask lanes_with_same_bits(uint32_t value)
 {
     lane_mask same = all_lanes;
 
 #pragma unroll
-    for (uint32_t bit = 1; bit < 256; bit *= 2) {
+    for (uint32_t bit = 1U << First; bit < 1U << End; bit *= 2) {
         lane_mask agree;
 
         asm volatile("{.reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"

@@ -328,7 +328,7 @@ class sweeper
     {
 #pragma unroll
         for (unsigned row = 0; row < rows; row++) {
-            const unsigned digit = digit_of(keys[row]), peers = lanes_with_same_byte(digit);
+            const unsigned digit = digit_of(keys[row]), peers = lanes_with_same_bits<0, 8>(digit);
             const unsigned last = last_of(peers), rank = __popc(before_lane(peers));
             unsigned place = 0;
 

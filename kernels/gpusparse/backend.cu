@@ -137,6 +137,7 @@ const gsp_backend *gsp_cuda_backend(void)
         .post = gsp::post,
         .survey_bytes = sizeof(gsp::counted_survey),
         .survey = gsp::survey,
+        .condense = gsp::condense,
         .sort_bytes = gsp::sort_bytes,
         .sort = gsp::sort,
         .sort_small = gsp::sort_small,

@@ -20,6 +20,7 @@ gpuvec_status copy(gpuvec_context *ctx, const gsp_copy_job *job);
 gpuvec_status fetch(gpuvec_context *ctx, void *host, const void *words, size_t bytes);
 gpuvec_status post(gpuvec_context *ctx, const void *words, size_t bytes, uint64_t *ticket);
 gpuvec_status survey(gpuvec_context *ctx, const gsp_survey_job *job);
+gpuvec_status condense(gpuvec_context *ctx, const gsp_condense_job *job);
 size_t sort_bytes(uint64_t items);
 gpuvec_status sort(gpuvec_context *ctx, gsp_sort_job *job);
 gpuvec_status sort_small(gpuvec_context *ctx, gsp_sort_job *job);

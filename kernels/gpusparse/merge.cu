@@ -124,6 +124,8 @@ __device__ void move_column(const gsp_merged_array &array, const tile_rows &tile
         move_scalars<uint64_t>(array, tile);
     else if (array.row_bytes % 16 == 0)
         move_units<uint4>(array, tile);
+    else if (array.row_bytes % 8 == 0)
+        move_units<uint64_t>(array, tile);
     else if (array.row_bytes % 4 == 0)
         move_units<uint32_t>(array, tile);
     else
@@ -279,6 +281,26 @@ __global__ void __launch_bounds__(threads, only_scalars ? resident_blocks : 4)
         static_cast<Key *>(job.keys.to)[tile.to_first + i] = codes[sources[i]] ^ sign;
 }
 
+// Of wide rows, only those stretches are worth fetching whole in which many stay.
+__device__ void prefetch_kept_rows(const gsp_merge_job &job, uint64_t first,
+                                   const uint8_t (&drops)[most_rows])
+{
+#pragma unroll
+    for (unsigned row = 0; row < most_rows; row++) {
+        const lane_mask kept = lanes_where(!drops[row]);
+
+        if (lane() >= job.column_count || __popc(kept) < warp_size / 3)
+            continue;
+
+        const gsp_merged_array &array = job.columns[lane()];
+        const uint64_t start = first + place_in_tile(most_rows, row) - lane();
+
+        prefetch_range(static_cast<const char *>(array.a) + start * array.row_bytes,
+                       static_cast<unsigned>(
+                           gsp_min((last_of(kept) + 1) * array.row_bytes, tile_bytes / warps)));
+    }
+}
+
 // A merge with nothing. The rows travel to the cache while the tile counts those before it.
 template <class Key, bool only_scalars>
 __global__ void __launch_bounds__(threads, only_scalars ? resident_blocks : 4)
@@ -299,7 +321,9 @@ __global__ void __launch_bounds__(threads, only_scalars ? resident_blocks : 4)
 
         drops[row] = place < count ? job.drops[first + place] : 1;
     }
-    if (threadIdx.x < job.column_count)
+    if (!only_scalars)
+        prefetch_kept_rows(job, first, drops);
+    if (only_scalars && threadIdx.x < job.column_count)
         prefetch_rows(job.columns[threadIdx.x], tile);
     else if (threadIdx.x == job.column_count)
         prefetch_rows(job.keys, tile);

@@ -12,7 +12,7 @@ __global__ void __launch_bounds__(threads)
     step_kernel(const __grid_constant__ Step step, uint64_t count)
 {
     const uint64_t i =
-        (static_cast<uint64_t>(blockIdx.y) * gridDim.x + blockIdx.x) * threads + threadIdx.x;
+        (static_cast<uint64_t>(blockIdx.y) * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
 
     wait_for_earlier_kernels();
     if (i < count)
@@ -25,10 +25,15 @@ gpuvec_status launch_step(gpuvec_context *ctx, const Step *step, uint64_t count)
     if (!count)
         return GPUVEC_OK;
     return cuda_call(ctx, [&](cudaStream_t stream) {
-        const unsigned across = blocks_for(count, threads);
-        const dim3 grid(across, blocks_for(count, static_cast<uint64_t>(across) * threads));
+        // A short step waits for its multiprocessors' scattered loads, so it spreads over more of
+        // them.
+        const unsigned team = count <= threads * warp_size ? warp_size
+                              : count <= threads * threads ? 2 * warp_size
+                                                           : threads;
+        const unsigned across = blocks_for(count, team);
+        const dim3 grid(across, blocks_for(count, static_cast<uint64_t>(across) * team));
 
-        return launch_chained(step_kernel<Step, Body>, {grid, threads}, stream, *step, count);
+        return launch_chained(step_kernel<Step, Body>, {grid, team}, stream, *step, count);
     });
 }
 

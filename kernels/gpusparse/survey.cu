@@ -87,6 +87,14 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
     Key lowest = first, highest = first, differing = 0;
     bool unsorted = false;
 
+    // Where keys from all over the batch already tell, every block gives up at once.
+    const uint64_t sampled = narrows ? code_of(keys[lane() * job.count / warp_size]) ^ first : 0;
+
+    if (any_lane(sampled > UINT32_MAX)) {
+        if (blockIdx.x == 0)
+            report(job.survey, {first, ~static_cast<uint64_t>(first), first, sampled, false});
+        return;
+    }
     for (auto &of_byte : counts)
         of_byte[threadIdx.x] = 0;
     __syncthreads();
@@ -97,8 +105,12 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
         Key codes[most_rows], above = first;
 
 #pragma unroll
-        for (unsigned row = 0; row < most_rows; row++)
-            codes[row] = code_of((keys + start)[min(row * warp_size + lane(), last)]);
+        for (unsigned row = 0; row < most_rows; row++) {
+            const Key *key = keys + start + min(row * warp_size + lane(), last);
+
+            // The keys must not push the ranks out of the cache.
+            codes[row] = code_of(ranks ? load_streaming(key) : *key);
+        }
         if (lane() == warp_size - 1 && start)
             above = code_of(keys[start - 1]);
 #pragma unroll

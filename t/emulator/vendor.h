@@ -112,9 +112,10 @@ lane_mask lanes_with_same(T value)
     return same;
 }
 
-inline lane_mask lanes_with_same_byte(uint32_t value)
+template <uint32_t First, uint32_t End>
+lane_mask lanes_with_same_bits(uint32_t value)
 {
-    return lanes_with_same(value % 256);
+    return lanes_with_same(value % (1U << End) >> First);
 }
 
 template <class T>

@@ -74,6 +74,7 @@ void twin_lower_thresholds(twin *t)
     tuning->indexed_head = 4;
     tuning->tiny_batch = 4;
     tuning->sampled_batch = 48;
+    tuning->condensed_batch = 24;
 }
 
 uint64_t twin_random(twin *t, uint64_t bound)

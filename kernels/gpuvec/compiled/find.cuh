@@ -63,9 +63,10 @@ struct warp_finder {
     {
         const gpusparse_view view = gvec_view_in(map.words, Type);
         gpusparse_range_ range = {0, view.head};
+        uint32_t shift;
 
         if (view.index)
-            gpusparse_descend_(&view, &range, gpusparse_code_of_(&view, uint64_t(key)));
+            gpusparse_descend_(&view, &range, gpusparse_code_of_(&view, uint64_t(key)), &shift);
 
         uint32_t first = uint32_t(range.first), left = uint32_t(range.last) - first;
 

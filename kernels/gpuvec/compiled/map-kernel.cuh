@@ -72,7 +72,9 @@ GVEC_STEP void run_piece(const gvec_word *words, uint32_t number, int32_t item)
     const gvec_code code = gvec_decode_code(Piece::code);
     const gvec_word first =
         Leader == GVEC_MAP_PIECES ? 0 : words[Leader - GVEC_PIECE_WORDS + GVEC_PIECE_END_BLOCK];
-    const block_place block = place_block(words + At, code, number - uint32_t(first));
+    const block_place block = Piece::flat ? block_place{gvec_piece_geometry(words + At, code),
+                                                        number - uint32_t(first), 0}
+                                          : place_block(words + At, code, number - uint32_t(first));
     tile_walk walk(code, block);
     Piece piece;
 

@@ -215,7 +215,10 @@ GVEC_STEP void store(Access target, const Cursor &at, const Values &values)
 {
     const auto to = places_of(target, at, sizeof(Bits));
 
-    if constexpr (moves_some<Access, Cursor>) {
+    if constexpr (Cursor::count == 1) {
+        if (at.has(0))
+            memory_at<Bits>(to[0]) = Bits(values[0]);
+    } else if constexpr (moves_some<Access, Cursor>) {
         const gvec_word stride = at.item_columns * to.column_stride;
 
         gpu::store_some(reinterpret_cast<Bits *>(to.first), stride, at.present, Bits(values[0]),

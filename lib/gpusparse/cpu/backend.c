@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The CPU back end's table, and its copies. */
 #include "absorb.h"
+#include "condense.h"
 #include "merge.h"
 #include "plan.h"
 #include "sort.h"
@@ -62,6 +63,7 @@ const gsp_backend *gsp_cpu_backend(void)
                                         .fetch = fetch,
                                         .survey_bytes = sizeof(gsp_survey),
                                         .survey = gsp_cpu_survey,
+                                        .condense = gsp_cpu_condense,
                                         .sort_bytes = gsp_cpu_sort_bytes,
                                         .sort = gsp_cpu_sort,
                                         .sort_small = gsp_cpu_sort_small,

@@ -144,16 +144,19 @@ static gpuvec_status prepare(flush *f)
 {
     gsp_store *store = f->store;
     gsp_arena arena = {0};
-    gpuvec_status status = gsp_choose_sort(store, f->queue, find_rider(f), &f->sorting);
+    gpuvec_status status = gsp_choose_sort(store, f->queue, find_rider(f),
+                                           f->keeps_pattern ? NULL : &f->folding, &f->sorting);
 
     if (status != GPUVEC_OK)
         return status;
+    f->folding.runs.items = f->change.items = f->sorting.job.count;
     f->sorting.room_for_order = room_for_order(f);
     f->fuses = can_fuse(f);
     f->absorbs = should_absorb(f);
-    f->plan_words = f->absorbs ? store->schema.backend->absorb_words(store->head + f->queue->count)
-                               : store->schema.backend->plan_words(
-                                     plans_by_rank(f) ? f->sorting.ranking.count : f->queue->count);
+    f->plan_words =
+        f->absorbs ? store->schema.backend->absorb_words(store->head + f->queue->count)
+                   : store->schema.backend->plan_words(plans_by_rank(f) ? f->sorting.ranking.count
+                                                                        : f->folding.runs.items);
     if (!store->head || f->absorbs)
         status = gsp_prepare_block(store, store->head ? &store->spare : &store->block,
                                    store->head + f->sorting.most_keys);
@@ -336,8 +339,8 @@ static gpuvec_status run_flush(gsp_flusher *flusher, gsp_store *store, gsp_queue
     flush f = {
         .store = store,
         .queue = queue,
-        .folding = {.runs = {.items = queue->count}, .inputs = flusher->inputs, .queue = queue},
-        .change = {.items = queue->count, .settles = keeps_pattern},
+        .folding = {.inputs = flusher->inputs, .queue = queue},
+        .change = {.settles = keeps_pattern},
         .kept_pattern = &flusher->pattern,
         .keeps_pattern = keeps_pattern,
         .added = added,

@@ -101,6 +101,15 @@ static gpuvec_status fold_column(const gsp_store *store, const gsp_folding *fold
     return store->schema.backend->fold(store->schema.ctx, &step, step.runs.count * step.width);
 }
 
+static gpuvec_status fold_totals(const gsp_store *store, const gsp_folding *folding, size_t c)
+{
+    gsp_total_step step = {gsp_fold_step_of(store, folding, c), folding->inputs[c].subtotals};
+
+    step.fold.reducer = gsp_reducer_of_totals(&store->schema.columns[c]);
+    return store->schema.backend->total(store->schema.ctx, &step,
+                                        step.fold.runs.count * step.fold.width);
+}
+
 static gpuvec_status find_winners(const gsp_store *store, const gsp_folding *folding, size_t leader)
 {
     const gsp_schema *schema = &store->schema;
@@ -153,6 +162,7 @@ gpuvec_status gsp_fold_columns(gsp_store *store, const gsp_folding *folding)
     for (size_t c = 0; status == GPUVEC_OK && c < store->schema.column_count; c++)
         if (store->schema.columns[c].mask == GSP_NO_MASK &&
             store->schema.columns[c].reducer != GSP_FOLLOW)
-            status = fold_column(store, folding, c);
+            status =
+                (folding->inputs[c].subtotals.count ? fold_totals : fold_column)(store, folding, c);
     return status;
 }

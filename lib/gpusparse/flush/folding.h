@@ -9,8 +9,9 @@
 /* What one column folds. */
 typedef struct gsp_input {
     bool is_given;
-    void *values;  /* by item, if it is given */
-    void *results; /* an expression's */
+    void *values;            /* by item, if it is given */
+    void *results;           /* an expression's */
+    gsp_subtotals subtotals; /* of a condensed batch, which has no values; else none */
 } gsp_input;
 
 typedef struct gsp_folding {
@@ -23,6 +24,12 @@ typedef struct gsp_folding {
     gsp_winner *winners; /* by run, if some column follows another */
     bool has_long_runs;
 } gsp_folding;
+
+/* Counts are condensed as sums of ones. */
+static inline gsp_reducer gsp_reducer_of_totals(const gsp_column *column)
+{
+    return column->reducer == GSP_COUNT ? GSP_SUM : column->reducer;
+}
 
 /* For the runs' items, and at most that many runs. */
 void gsp_lay_out_folds(gsp_arena *arena, const gsp_schema *schema, gsp_folding *folding,

@@ -2,11 +2,12 @@
 /* Ranks a batch's few distinct 64-bit codes. */
 #include "ranking.h"
 
-#include "gpusparse/store/copy.h"
+#include "numbering.h"
 
 enum {
     MOST_RANKS = 1 << 20, /* so that the table stays in cache */
     LEAST_REPEATS = 16,
+    MOST_PROBES = 200,
     TRIAL_SHARE = 16 /* of the batch goes first, to show a wrong estimate at little cost */
 };
 
@@ -28,18 +29,15 @@ bool gsp_ranking_pays(const gsp_queue *queue, const gsp_estimate *estimate)
 
 static void lay_out(gsp_arena *arena, const gsp_schema *schema, workspace *space)
 {
-    const size_t cells = (size_t)1 << space->table.cell_bits, room = space->table.room;
+    const size_t room = space->table.room;
 
-    space->table.cells = gsp_take(arena, (cells + 1) * sizeof(uint64_t));
-    space->table.found = space->table.cells ? space->table.cells + cells : NULL;
-    space->ranks = gsp_take(arena, (cells + 1) * sizeof *space->ranks);
+    gsp_lay_out_cells(arena, &space->table);
+    space->ranks = gsp_take(arena, room * sizeof *space->ranks);
     for (size_t i = 0; i < 2; i++) {
         space->sort.rooms[i].keys = gsp_take(arena, room * sizeof(uint64_t));
         space->sort.rooms[i].payloads = gsp_take(arena, room * sizeof(uint32_t));
     }
-    space->sort.from = space->sort.rooms[1];
-    space->table.listed_codes = space->sort.from.keys;
-    space->table.listed_cells = space->sort.from.payloads;
+    space->table.codes = space->sort.from.keys = space->sort.rooms[1].keys;
     space->sort.work = gsp_take(arena, schema->backend->sort_bytes(room));
 }
 
@@ -55,9 +53,15 @@ static gpuvec_status hash_items(const gsp_schema *schema, const gsp_queue *queue
                                 gsp_round_up(gsp_divide_up(stop - first, GSP_HASHED_ITEMS), 32)};
     const gpuvec_status status = schema->backend->hash(schema->ctx, &step, step.apart);
 
-    return status == GPUVEC_OK
-               ? schema->backend->fetch(schema->ctx, found, table->found, sizeof *found)
-               : status;
+    return status == GPUVEC_OK ? gsp_count_codes(schema, table, found) : status;
+}
+
+/* Rare keys show as a count that has grown far past the estimate, and they will keep coming. */
+static bool will_overflow(uint64_t found_in_trial, const gsp_estimate *estimate, uint64_t room)
+{
+    const bool has_long_tail = found_in_trial > 2 * estimate->likely_keys;
+
+    return found_in_trial * (has_long_tail ? TRIAL_SHARE / 2 : 1) > room;
 }
 
 gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
@@ -66,9 +70,11 @@ gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
 {
     const uint64_t room = gsp_min(estimate->most_keys, most_ranks(queue));
     const uint64_t trial = gsp_min(gsp_round_up(queue->count / TRIAL_SHARE, 32), queue->count / 2);
-    workspace space = {.table = {.cell_bits = gsp_bit_length(2 * room - 1),
-                                 .first_code = survey->first,
-                                 .room = room},
+    workspace space = {.table = {.first_code = survey->first,
+                                 .room = (uint32_t)room,
+                                 .code_size = sizeof(uint64_t),
+                                 .cell_bits = gsp_bit_length(2 * room - 1),
+                                 .most_probes = MOST_PROBES},
                        .sort = {.key_size = sizeof(uint64_t), .differing = survey->differing}};
     gsp_arena arena = {0};
     uint64_t found = 0;
@@ -80,12 +86,12 @@ gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
     if (status != GPUVEC_OK)
         return status;
     lay_out(&arena, schema, &space);
-    status = gsp_fill(schema, space.table.cells, sizeof(uint64_t),
-                      ((size_t)1 << space.table.cell_bits) + 1, 0);
+    status = gsp_start_numbering(
+        schema, &space.table, (gsp_sort_keys){.data = queue->table.base, .size = sizeof(uint64_t)},
+        queue->count);
     if (status == GPUVEC_OK)
         status = hash_items(schema, queue, &space.table, 0, trial, &found);
-    /* A long tail of rare keys shows as a count that has grown far past the estimate. */
-    if (status != GPUVEC_OK || found > gsp_min(room, 4 * estimate->likely_keys + room / 8))
+    if (status != GPUVEC_OK || will_overflow(found, estimate, room))
         return status;
     status = hash_items(schema, queue, &space.table, trial, queue->count, &found);
     if (status != GPUVEC_OK || found > room)

@@ -126,18 +126,52 @@ static void choose_rank_sort(const gsp_ranking *ranking, gsp_sorting *sorting)
     sorting->job.differing = gsp_low_mask(gsp_bit_length(ranking->count - 1));
 }
 
+/* keys is a bound or an estimate. spare is the room to leave for more, as far as there is any. */
+static gpuvec_status try_condensing(gsp_store *store, const gsp_queue *queue,
+                                    const gsp_survey *survey, uint64_t keys, uint64_t spare,
+                                    gsp_sorting *sorting)
+{
+    const uint32_t size = store->schema.key_size;
+    const uint32_t most = sorting->folding && queue->count >= store->tuning.condensed_batch
+                              ? gsp_most_condensed_keys(&store->schema, queue)
+                              : 0;
+    gsp_condensed condensed = {0};
+
+    if (!most || keys + spare / 8 > most)
+        return GPUVEC_OK;
+
+    const gpuvec_status status =
+        gsp_condense(&store->schema, queue, sorting->queued, survey->first,
+                     (uint32_t)gsp_min(keys + spare, most), sorting->folding->inputs, &condensed);
+
+    store->tuning.taken[condensed.count ? GSP_PATH_CONDENSED : GSP_PATH_NOT_CONDENSED]++;
+    if (condensed.count)
+        *sorting = (gsp_sorting){.path = GSP_PATH_SMALL_SORT,
+                                 .queued = {.data = condensed.codes, .size = size},
+                                 .sorted = {.size = size},
+                                 .most_keys = condensed.count,
+                                 .job = {.count = condensed.count, .key_size = size}};
+    return status;
+}
+
 /* Most of a wide sort's passes can be saved where the keys are few, or well spread. */
 static gpuvec_status shorten_wide_sort(gsp_store *store, const gsp_queue *queue,
                                        const gsp_survey *survey, gsp_sorting *sorting)
 {
     enum {
-        PASSES_FOR_TIES = 1
+        PASSES_FOR_TIES = 1,
+        SPARE_KEYS = 32
     };
     gsp_estimate estimate;
     gsp_ranking ranking = {0};
     gpuvec_status status = gsp_estimate_keys(&store->schema, queue, &sorting->sorted.packing,
                                              sorting->job.differing, &estimate);
 
+    if (status == GPUVEC_OK)
+        status = try_condensing(store, queue, survey, estimate.likely_keys,
+                                estimate.likely_keys / 2 + SPARE_KEYS, sorting);
+    if (sorting->path == GSP_PATH_SMALL_SORT)
+        return status;
     if (status == GPUVEC_OK && gsp_ranking_pays(queue, &estimate)) {
         status = gsp_rank_codes(&store->schema, queue, survey, &estimate, &ranking);
         store->tuning.taken[GSP_PATH_TOO_MANY_KEYS] += !ranking.count;
@@ -154,7 +188,7 @@ static gpuvec_status shorten_wide_sort(gsp_store *store, const gsp_queue *queue,
 }
 
 gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_rider rider,
-                              gsp_sorting *sorting)
+                              gsp_folding *folding, gsp_sorting *sorting)
 {
     gsp_survey survey;
     gpuvec_status status;
@@ -163,6 +197,7 @@ gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_ride
         .path = GSP_PATH_SMALL_SORT,
         .queued = {.data = queue->table.base, .size = store->schema.key_size},
         .sorted = {.size = store->schema.key_size},
+        .folding = folding,
         .rider = rider.values,
         .spoils_queue = rider.values && !rider.may_fail,
         .most_keys = queue->count - queue->removals,
@@ -186,6 +221,8 @@ gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_ride
         sorting->path = GSP_PATH_NO_SORT;
     if (sorting->path == GSP_PATH_WIDE_SORT && queue->count >= store->tuning.sampled_batch)
         return shorten_wide_sort(store, queue, &survey, sorting);
+    if (sorting->path == GSP_PATH_NARROW_SORT)
+        return try_condensing(store, queue, &survey, sorting->most_keys, 0, sorting);
     return GPUVEC_OK;
 }
 

@@ -3,7 +3,7 @@
 #ifndef GSP_SORTING_H
 #define GSP_SORTING_H
 
-#include "gpusparse/store/store.h"
+#include "condensing.h"
 #include "ranking.h"
 
 typedef struct gsp_sorting {
@@ -15,6 +15,7 @@ typedef struct gsp_sorting {
     uint32_t *order;   /* NULL with a rider, or where the batch was in order */
     size_t most_keys;  /* a bound on the distinct keys that are inserted */
     bool spoils_queue; /* the sort may leave it in disorder, so after it the flush must not fail */
+    gsp_folding *folding; /* NULL, or that whose inputs condensing would change */
     gsp_sort_job job;
     gsp_ties ties;
     void *room_for_order; /* NULL, or where the caller would like the order to end */
@@ -28,9 +29,10 @@ typedef struct gsp_rider {
     bool may_fail; /* the flush still can, after the sort */
 } gsp_rider;
 
-/* Chooses how to sort, which may wait. */
+/* Chooses how to sort, which may wait. Given a folding, it may condense the batch, and what is then
+ * sorted are the job's count of distinct keys. */
 gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_rider rider,
-                              gsp_sorting *sorting);
+                              gsp_folding *folding, gsp_sorting *sorting);
 void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue *queue,
                       gsp_sorting *sorting);
 /* Sorts, and zeroes the plan's work area. The rider then points to the sorted values. */

@@ -14,6 +14,7 @@
 #include "sample.h"
 #include "stored.h"
 #include "ties.h"
+#include "totals.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -46,11 +47,14 @@ extern "C" {
     X(retarget)                                                                                    \
     X(run_key)                                                                                     \
     X(sample)                                                                                      \
+    X(seed)                                                                                        \
     X(side)                                                                                        \
     X(start)                                                                                       \
     X(stop)                                                                                        \
+    X(subtotal)                                                                                    \
     X(tally)                                                                                       \
     X(tie)                                                                                         \
+    X(total)                                                                                       \
     X(unmark)                                                                                      \
     X(untie)                                                                                       \
     X(unused)                                                                                      \
@@ -80,6 +84,7 @@ typedef struct gsp_backend {
     gpuvec_status (*post)(gpuvec_context *ctx, const void *words, size_t bytes, uint64_t *ticket);
     size_t survey_bytes; /* a gsp_survey, and whatever else the back end notes for its sort */
     gpuvec_status (*survey)(gpuvec_context *ctx, const gsp_survey_job *job);
+    gpuvec_status (*condense)(gpuvec_context *ctx, const gsp_condense_job *job);
     size_t (*sort_bytes)(uint64_t items);
     gpuvec_status (*sort)(gpuvec_context *ctx, gsp_sort_job *job);
     /* Needs no differing, survey or work area. */

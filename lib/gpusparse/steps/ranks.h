@@ -1,77 +1,118 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds a batch's few distinct codes through a hash table, so that their ranks can be sorted. */
+/* Numbers a batch's few distinct codes through a hash table, in the order that they are met. That
+ * order varies, so no result may depend on it. */
 #ifndef GSP_RANKS_H
 #define GSP_RANKS_H
 
-#include "elements.h"
+#include "batch.h"
 
 enum {
-    GSP_HASHED_ITEMS = 4, /* for each i, whose loads are in flight together */
-    GSP_MOST_PROBES = 200
+    GSP_HASHED_ITEMS = 4 /* for each i, whose loads are in flight together */
 };
 
-/* A cell holds a code, xor that of item 0, and starts as 0. Item 0's code has one more cell. */
+/* It starts as zeros. The number comes a moment after the code. */
+typedef struct __attribute__((aligned(16))) gsp_cell {
+    uint64_t held; /* a code, xor that of item 0 */
+    uint64_t number;
+} gsp_cell;
+
+/* Item 0's code has the number 0, and no cell. */
 typedef struct gsp_code_table {
-    uint64_t *cells;
-    uint32_t cell_bits;
+    gsp_cell *cells;
+    uint64_t *others; /* counts the other codes. Once it reaches room, all is void */
+    void *codes;      /* by number */
     uint64_t first_code;
-    /* The distinct codes and their cells, in any order. If more than room are found, all is void.
-     */
-    uint64_t *found, room;
-    uint64_t *listed_codes;
-    uint32_t *listed_cells;
+    uint32_t room, code_size, cell_bits, most_probes;
 } gsp_code_table;
 
 GVEC_INLINE uint32_t gsp_home_cell(const gsp_code_table *table, uint64_t held)
 {
-    return (uint32_t)((held ^ held >> 29) * UINT64_C(0x9e3779b97f4a7c15) >>
-                      (64 - table->cell_bits));
+    return (uint32_t)((held ^ held >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32) >>
+           (32 - table->cell_bits);
 }
 
-GVEC_INLINE void gsp_list_code(const gsp_code_table *table, uint64_t held, uint32_t cell)
+GVEC_INLINE gsp_cell gsp_glimpse_cell(const gsp_code_table *table, uint32_t cell)
 {
-    const uint64_t at = gsp_atomic_add(table->found, 1);
+#ifdef __CUDA_ARCH__
+    return table->cells[cell];
+#else
+    const gsp_cell seen = {gsp_glimpse(&table->cells[cell].held),
+                           gsp_glimpse(&table->cells[cell].number)};
 
-    if (at < table->room) {
-        table->listed_codes[at] = held ^ table->first_code;
-        table->listed_cells[at] = cell;
-    }
+    return seen;
+#endif
 }
 
-/* Probes from a cell that was seen to hold something else, or nothing. */
-GVEC_INLINE uint32_t gsp_claim_cell(const gsp_code_table *table, uint64_t held, uint32_t cell,
-                                    uint64_t seen)
+/* Returns what the cell then holds. */
+GVEC_INLINE gsp_cell gsp_claim_cell(const gsp_code_table *table, uint64_t held, uint32_t cell)
 {
+    gsp_cell seen = {gsp_atomic_replace_zero(&table->cells[cell].held, held), 0};
+
+    if (seen.held)
+        return seen;
+    seen.held = held;
+    seen.number = gsp_atomic_add(table->others, 1) + 1;
+    gsp_atomic_add(&table->cells[cell].number, seen.number);
+    if (seen.number < table->room)
+        gsp_put(table->codes, table->code_size, seen.number, held ^ table->first_code);
+    return seen;
+}
+
+/* seen is a glimpse of the home cell. The result is below room, even when all is void. */
+GVEC_INLINE uint32_t gsp_number_of(const gsp_code_table *table, uint64_t held, gsp_cell seen)
+{
+    uint32_t cell = gsp_home_cell(table, held);
+
     GSP_KEEP_LOOP
-    for (uint32_t probes = 0; probes < GSP_MOST_PROBES; probes++) {
-        if (gsp_glimpse(table->found) > table->room)
-            return cell;
-        if (!seen)
-            seen = gsp_atomic_replace_zero(&table->cells[cell], held);
-        if (!seen)
-            gsp_list_code(table, held, cell);
-        if (!seen || seen == held)
-            return cell;
-        cell = (cell + 1) & ((1U << table->cell_bits) - 1);
-        seen = gsp_glimpse(&table->cells[cell]);
+    for (uint32_t probes = 0; held && (seen.held != held || !seen.number);) {
+        if (gsp_glimpse(table->others) >= table->room)
+            return 0;
+        if (!seen.held) {
+            seen = gsp_claim_cell(table, held, cell);
+        } else if (seen.held == held) {
+            seen.number = gsp_atomic_add(&table->cells[cell].number, 0);
+        } else if (++probes < table->most_probes) {
+            cell = (cell + 1) & ((1U << table->cell_bits) - 1);
+            seen = gsp_glimpse_cell(table, cell);
+        } else {
+            gsp_atomic_max(table->others, table->room);
+            return 0;
+        }
     }
-    gsp_atomic_max(table->found, table->room + 1);
-    return cell;
+    return held && seen.number < table->room ? (uint32_t)seen.number : 0;
 }
 
-/* Gives each item from first up to stop its code's cell. For each i below apart. */
+/* For a few items that lie apart. It must come first, and it spares later steps a rush for the
+ * same empty cells. */
+typedef struct gsp_seed_step {
+    gsp_code_table table;
+    gsp_sort_keys keys; /* with a base at most */
+    uint64_t apart;
+} gsp_seed_step;
+
+GVEC_INLINE void gsp_seed_at(const gsp_seed_step *step, uint64_t i)
+{
+    const gsp_code_table *table = &step->table;
+    const uint64_t held = gsp_code_of(&step->keys, i * step->apart) ^ table->first_code;
+
+    gsp_number_of(table, held, gsp_glimpse_cell(table, gsp_home_cell(table, held)));
+    if (i == 0)
+        gsp_put(table->codes, table->code_size, 0, table->first_code);
+}
+
+/* Gives each item from first up to stop its code's number. For each i below apart. */
 typedef struct gsp_hash_step {
     gsp_code_table table;
     const uint64_t *codes;
-    uint32_t *item_cells;
+    uint32_t *numbers;
     uint64_t first, stop, apart;
 } gsp_hash_step;
 
 GVEC_INLINE void gsp_hash_at(const gsp_hash_step *step, uint64_t i)
 {
     const gsp_code_table *table = &step->table;
-    const uint32_t extra_cell = 1U << table->cell_bits;
-    uint64_t held[GSP_HASHED_ITEMS], seen[GSP_HASHED_ITEMS];
+    uint64_t held[GSP_HASHED_ITEMS];
+    gsp_cell seen[GSP_HASHED_ITEMS];
 
     i += step->first;
     GSP_UNROLL
@@ -79,29 +120,25 @@ GVEC_INLINE void gsp_hash_at(const gsp_hash_step *step, uint64_t i)
         held[k] = step->codes[gsp_min(i + k * step->apart, step->stop - 1)] ^ table->first_code;
     GSP_UNROLL
     for (uint32_t k = 0; k < GSP_HASHED_ITEMS; k++)
-        seen[k] = gsp_glimpse(&table->cells[gsp_home_cell(table, held[k])]);
+        seen[k] = gsp_glimpse_cell(table, gsp_home_cell(table, held[k]));
     GSP_UNROLL
     for (uint32_t k = 0; k < GSP_HASHED_ITEMS; k++) {
-        uint32_t cell = held[k] ? gsp_home_cell(table, held[k]) : extra_cell;
+        const uint32_t number = gsp_number_of(table, held[k], seen[k]);
 
-        if (held[k] && seen[k] != held[k])
-            cell = gsp_claim_cell(table, held[k], cell, seen[k]);
         if (i + k * step->apart < step->stop)
-            step->item_cells[i + k * step->apart] = cell;
+            step->numbers[i + k * step->apart] = number;
     }
-    if (i == 0)
-        gsp_list_code(table, 0, extra_cell);
 }
 
 /* For each distinct code, once they are sorted. */
 typedef struct gsp_rank_step {
-    const uint32_t *sorted_cells;
-    uint32_t *ranks; /* by cell */
+    const uint32_t *sorted_numbers;
+    uint32_t *ranks; /* by number */
 } gsp_rank_step;
 
 GVEC_INLINE void gsp_rank_at(const gsp_rank_step *step, uint64_t i)
 {
-    step->ranks[step->sorted_cells[i]] = (uint32_t)i;
+    step->ranks[step->sorted_numbers[i]] = (uint32_t)i;
 }
 
 #endif

@@ -15,7 +15,8 @@ enum {
 enum {
     SHORT_TAIL = 4096,
     INDEXED_HEAD = 16384,
-    SAMPLED_BATCH = 1 << 21 /* below it, the wait for a sample costs more than it can save */
+    SAMPLED_BATCH = 3 << 19, /* below it, the wait for a sample costs more than it can save */
+    CONDENSED_BATCH = 1 << 20
 };
 
 static size_t most_buckets(size_t entries)
@@ -33,9 +34,14 @@ gsp_store gsp_empty_store(gpuvec_context *ctx, const gsp_backend *backend, gpuve
         .row_bytes = gsp_key_size(key_type),
     };
 
-    return (gsp_store){
-        .schema = schema,
-        .tuning = {GSP_SMALL_BATCH, SHORT_TAIL, INDEXED_HEAD, GSP_TINY_BATCH, SAMPLED_BATCH, {0}}};
+    return (gsp_store){.schema = schema,
+                       .tuning = {GSP_SMALL_BATCH,
+                                  SHORT_TAIL,
+                                  INDEXED_HEAD,
+                                  GSP_TINY_BATCH,
+                                  SAMPLED_BATCH,
+                                  CONDENSED_BATCH,
+                                  {0}}};
 }
 
 void gsp_free_store(gsp_store *store)
