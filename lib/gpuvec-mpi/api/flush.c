@@ -138,19 +138,6 @@ static bool send_items(flush *f)
     return true;
 }
 
-/* The reducers start and stop count places in the whole sorted batch. */
-static bool count_earlier_items(const flush *f, uint64_t *before)
-{
-    const uint64_t arriving = f->arriving;
-    uint64_t *all = gmpi_new_array(f->call, f->call->team->size, sizeof *all);
-
-    if (!all || !gmpi_all_gather(f->call, &arriving, 1, all))
-        return false;
-    for (size_t rank = 0; rank < f->call->team->rank; rank++)
-        *before += all[rank];
-    return true;
-}
-
 static gpuvec_status consent(void *call)
 {
     gmpi_conclude(call);
@@ -162,7 +149,7 @@ static bool run_flush(flush *f)
     gmpi_call *call = f->call;
     gpusparse_map *map = f->spread->map;
     const gpuvec_type code_type = gpusparse_is_wide_(f->spread->key_type) ? GPUVEC_U64 : GPUVEC_U32;
-    uint64_t before = 0;
+    size_t total, before;
 
     if (!gmpi_did(call, gpusparse_private_gather_items(map, &f->queued)))
         return false;
@@ -176,7 +163,8 @@ static bool run_flush(flush *f)
         !gmpi_find_route(call, codes, (gmpi_coding){UINT64_MAX, 0}, f->spread->firsts, &f->route))
         return false;
     f->arriving = f->route.received[call->team->size];
-    return send_items(f) && count_earlier_items(f, &before) &&
+    /* The reducers start and stop count places in the whole sorted batch. */
+    return send_items(f) && gmpi_add_up(call, f->arriving, &total, &before) &&
            gmpi_did(call, gpusparse_private_flush_arrivals(map, f->arriving, f->marked, before,
                                                            consent, call));
 }

@@ -20,22 +20,6 @@ typedef struct lookup {
     size_t width;
 } lookup;
 
-static bool count_entries(gmpi_call *call, const gmpi_map *spread, size_t *total, size_t *before)
-{
-    const uint64_t size = spread->size;
-    uint64_t *all = gmpi_new_array(call, call->team->size, sizeof *all);
-
-    if (!all || !gmpi_all_gather(call, &size, 1, all))
-        return false;
-    *total = 0;
-    for (size_t rank = 0; rank < call->team->size; rank++) {
-        if (rank == call->team->rank)
-            *before = *total;
-        *total += all[rank];
-    }
-    return true;
-}
-
 gpuvec_status gpusparse_mpi_size(gpusparse_map *map, size_t *total, size_t *before)
 {
     gmpi_call call;
@@ -43,7 +27,7 @@ gpuvec_status gpusparse_mpi_size(gpusparse_map *map, size_t *total, size_t *befo
     size_t all = 0, earlier = 0;
 
     if (gmpi_open_on_map(&call, map, __func__, &spread) &&
-        count_entries(&call, &spread, &all, &earlier) && gmpi_conclude(&call)) {
+        gmpi_add_up(&call, spread.size, &all, &earlier) && gmpi_conclude(&call)) {
         if (total)
             *total = all;
         if (before)
@@ -80,7 +64,7 @@ static bool answer(gmpi_call *call, const gmpi_map *spread, const lookup *job,
     if (job->asks == PRESENCE)
         return gmpi_did(call, gpusparse_contains(spread->map, asked, answers));
     return gmpi_did(call, gpusparse_find(spread->map, asked, answers)) &&
-           count_entries(call, spread, &total, &before) &&
+           gmpi_add_up(call, spread->size, &total, &before) &&
            GMPI_EVAL(call, "if (answers >= 0) answers += i64(before)", answers, before);
 }
 

@@ -68,6 +68,20 @@ bool gmpi_all_gather(gmpi_call *call, const void *own, size_t count, void *all)
     return true;
 }
 
+bool gmpi_add_up(gmpi_call *call, uint64_t own, size_t *total, size_t *before)
+{
+    uint64_t *all = gmpi_new_array(call, call->team->size, sizeof *all);
+
+    if (!all || !gmpi_all_gather(call, &own, 1, all))
+        return false;
+    *total = *before = 0;
+    for (size_t rank = 0; rank < call->team->size; rank++) {
+        *total += all[rank];
+        *before += rank < call->team->rank ? all[rank] : 0;
+    }
+    return true;
+}
+
 bool gmpi_all_or(gmpi_call *call, uint64_t *words, size_t count)
 {
     if (!gmpi_agree(call))

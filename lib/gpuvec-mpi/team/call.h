@@ -52,6 +52,8 @@ bool gmpi_conclude(gmpi_call *call);
 
 /* all has count words for each rank. */
 bool gmpi_all_gather(gmpi_call *call, const void *own, size_t count, void *all);
+/* The sum over all ranks, and that over the earlier ones. */
+bool gmpi_add_up(gmpi_call *call, uint64_t own, size_t *total, size_t *before);
 bool gmpi_all_or(gmpi_call *call, uint64_t *words, size_t count);
 /* From where this rank's rows for each rank start, to where each rank's rows for this one do. Both
  * end with the total. */
