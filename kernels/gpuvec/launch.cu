@@ -77,7 +77,9 @@ cudaError_t interpret_map(const gvec_gpu &gpu, const gvec_pass &pass, cudaStream
                                 slots.shared_bytes() + table_bytes, stream);
     };
 
-    if (!suits_flat_kernel(pass, slots))
+    // The flat kernel has no epilogue. For a short pass, a second launch costs more than it saves.
+    if (!suits_flat_kernel(pass, slots) ||
+        (pass.words[GVEC_MAP_EPILOGUE] && slots.grid <= uint32_t(gpu.processors)))
         return launch(bytecode_map_kernel(), slots.grid, &spilled);
 
     uint64_t inline_pieces = inline_pieces_of(pass);

@@ -4,7 +4,7 @@
 // Light arithmetic, and plain loads and stores of whole tiles, run inline. All else is a call,
 // which keeps its addressing from taking the registers that the inline steps need. Any call in the
 // loop makes the compiler dispatch thread by thread, so pieces that need none get a loop of their
-// own.
+// own. In the other loop, unaligned loads and stores of whole tiles run inline too.
 #pragma once
 
 #include <type_traits>
@@ -19,6 +19,12 @@ using flat_interpreter = interpreter<GVEC_LANES>;
 GVEC_INLINE bool is_plain_access(gvec_instruction in)
 {
     return in.layout == GVEC_LAYOUT_ALIGNED && gvec_storage_size(in.type) >= 4;
+}
+
+// The same, but for its alignment.
+GVEC_INLINE bool is_packed_access(gvec_instruction in)
+{
+    return in.layout == GVEC_LAYOUT_PACKED && !in.b && gvec_storage_size(in.type) >= 4;
 }
 
 GVEC_INLINE bool is_plain_reduction(gvec_instruction in)
@@ -97,6 +103,7 @@ class flat_tile
     {
         const gvec_instruction in = gvec_decode_instruction(instruction);
         const bool moves_packets = is_whole && is_plain_access(in);
+        const bool moves_items = MayCall && is_whole && is_packed_access(in);
         const uint32_t size = gvec_storage_size(in.type);
 
         if (in.opcode == GVEC_LOAD) {
@@ -104,6 +111,12 @@ class flat_tile
                 start_load(in, GVEC_STORED_U32);
             else if (moves_packets)
                 start_load(in, GVEC_STORED_U64);
+            else if (moves_items && size == 4)
+                slots.start_load(words, restated(in, GVEC_STORED_U32, GVEC_LAYOUT_PACKED),
+                                 item_by_item());
+            else if (moves_items)
+                slots.start_load(words, restated(in, GVEC_STORED_U64, GVEC_LAYOUT_PACKED),
+                                 item_by_item());
             else if (MayCall)
                 call_load(words, piece, column, instruction);
             else
@@ -134,11 +147,17 @@ class flat_tile
             break;
         case GVEC_STORE:
             if (moves_packets && size == 4)
-                return store_any(words, aligned(in, GVEC_STORED_U32), whole_cursor(),
+                return store_any(words, restated(in, GVEC_STORED_U32), whole_cursor(),
                                  last<uint32_t>());
             if (moves_packets)
-                return store_any(words, aligned(in, GVEC_STORED_U64), whole_cursor(),
+                return store_any(words, restated(in, GVEC_STORED_U64), whole_cursor(),
                                  last<uint64_t>());
+            if (moves_items && size == 4)
+                return store_any(words, restated(in, GVEC_STORED_U32, GVEC_LAYOUT_PACKED),
+                                 item_by_item(), last<uint32_t>());
+            if (moves_items)
+                return store_any(words, restated(in, GVEC_STORED_U64, GVEC_LAYOUT_PACKED),
+                                 item_by_item(), last<uint64_t>());
             called_size = size;
             break;
         case GVEC_REDUCE:
@@ -232,11 +251,18 @@ class flat_tile
         return cursor_in_tile({0, 0, GVEC_WALK_MAP, GVEC_LANES_LOG2, true, false}, 0, column, 0);
     }
 
-    // Restates what the caller has tested, so that the compiler drops the other cases.
-    static GVEC_STEP gvec_instruction aligned(gvec_instruction in, uint32_t type)
+    // A piece with an unaligned access may be striped.
+    GVEC_STEP cursor item_by_item() const
+    {
+        return cursor_in_tile(flat_code(words + piece), 0, column, 0);
+    }
+
+    // What the caller has tested, so that the compiler drops the other cases.
+    static GVEC_STEP gvec_instruction restated(gvec_instruction in, uint32_t type,
+                                               uint32_t layout = GVEC_LAYOUT_ALIGNED)
     {
         in.type = type;
-        in.layout = GVEC_LAYOUT_ALIGNED;
+        in.layout = layout;
         in.b = 0; // one row has no row bends, and what is aligned no column bend
         return in;
     }
@@ -245,7 +271,7 @@ class flat_tile
     {
         const gvec_word next = column + ahead + threadIdx.x * GVEC_ITEMS;
 
-        slots.start_load(words, aligned(in, type), whole_cursor());
+        slots.start_load(words, restated(in, type), whole_cursor());
         if (ahead)
             prefetch(words[in.c + GVEC_AT_ADDRESS] + next * gvec_storage_size(type));
     }
