@@ -98,16 +98,16 @@ static void check_and_free(const pair *maps)
 }
 
 /* keys is an expression in i, n, a random r, and wide(x), which scatters x over 64 bits. */
-static void check_wide_keys(gpuvec_context *ctx, const char *keys, gsp_path path)
+static void check_batches(gpuvec_context *ctx, size_t n, size_t schemas, const char *keys,
+                          gsp_path path)
 {
-    const size_t n = tap_quick() ? 12001 : tap_long() ? 3000001 : 150001;
     char text[400];
 
     snprintf(text, sizeof text,
              "def wide(x) = u64(random_bits(1, x)) << 32 | random_bits(2, x);"
              "let i = iota(n); let r = i64(random_bits(round, i)); k = %s",
              keys);
-    for (size_t schema = 0; schema < SCHEMAS; schema++) {
+    for (size_t schema = 0; schema < schemas; schema++) {
         const gpuvec_type key_type = schema % 2 ? GPUVEC_U64 : GPUVEC_I64;
         gpuvec_vector *k = tap_vector(ctx, key_type, n, NULL);
         pair maps = new_pair(ctx, key_type, schema);
@@ -122,11 +122,19 @@ static void check_wide_keys(gpuvec_context *ctx, const char *keys, gsp_path path
     }
 }
 
+static void check_wide_keys(gpuvec_context *ctx, const char *keys, gsp_path path)
+{
+    check_batches(ctx, tap_quick() ? 12001 : tap_long() ? 3000001 : 150001, SCHEMAS, keys, path);
+}
+
 static void few_keys(gpuvec_context *ctx)
 {
     check_wide_keys(ctx, "wide(r % 2)", GSP_PATH_RANK_SORT);
     check_wide_keys(ctx, "r % 7 ? wide(r % 257) : r % 2 ? u64(0) : ~u64(0)", GSP_PATH_RANK_SORT);
     check_wide_keys(ctx, "wide(r % (n / 50) + round * 40)", GSP_PATH_RANK_SORT);
+    /* The last count whose ranks fit in 16 bits, and the next. */
+    if (!tap_quick())
+        check_batches(ctx, 3500001, 1, "wide(r % (65531 + round))", GSP_PATH_RANK_SORT);
 }
 
 static void more_keys_than_it_seemed(gpuvec_context *ctx)

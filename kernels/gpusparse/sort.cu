@@ -94,7 +94,7 @@ gpuvec_status sort(gpuvec_context *ctx, gsp_sort_job *job)
     const gpuvec_type type = is_wide ? GPUVEC_U64 : GPUVEC_U32;
     const gsp_survey_job own_survey = {
         job->from.keys, static_cast<uint32_t>(type),          job->count, nullptr,
-        nullptr,        static_cast<gsp_survey *>(job->work), nullptr,
+        nullptr,        static_cast<gsp_survey *>(job->work), {},
     };
     const gpuvec_status status = job->survey ? GPUVEC_OK : survey(ctx, &own_survey);
 

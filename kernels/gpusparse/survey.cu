@@ -78,7 +78,9 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
     const auto *keys = static_cast<const Key *>(job.keys);
     const auto sign = static_cast<Key>(gpusparse_sign_bit_(job.key_type));
 
-    const auto code_of = [&](Key key) -> Key { return ranks ? job.ranks[key] : key ^ sign; };
+    const auto code_of = [&](Key key) -> Key {
+        return ranks ? gsp_rank_of(job.ranks, key) : key ^ sign;
+    };
 
     wait_for_earlier_kernels();
     if (!narrows && job.low_words && gsp_shares_high_word(job.survey))
@@ -105,12 +107,8 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
         Key codes[most_rows], above = first;
 
 #pragma unroll
-        for (unsigned row = 0; row < most_rows; row++) {
-            const Key *key = keys + start + min(row * warp_size + lane(), last);
-
-            // The keys must not push the ranks out of the cache.
-            codes[row] = code_of(ranks ? load_streaming(key) : *key);
-        }
+        for (unsigned row = 0; row < most_rows; row++)
+            codes[row] = code_of((keys + start)[min(row * warp_size + lane(), last)]);
         if (lane() == warp_size - 1 && start)
             above = code_of(keys[start - 1]);
 #pragma unroll
@@ -160,7 +158,7 @@ gpuvec_status survey(gpuvec_context *ctx, const gsp_survey_job *job)
             error = launch_survey<uint64_t, uint32_t>(*job, job->low_words, stream);
         if (error != cudaSuccess)
             return error;
-        if (job->ranks)
+        if (job->ranks.data)
             return launch_survey<uint32_t, uint32_t, true>(*job, job->codes, stream);
         return gpusparse_is_wide_(job->key_type)
                    ? launch_survey<uint64_t, uint64_t>(*job, job->codes, stream)

@@ -20,7 +20,7 @@ GVEC_INLINE uint64_t code_at(const gsp_survey_job *job, uint32_t size, uint64_t 
 {
     const uint64_t code = gsp_get(job->keys, size, i) ^ gpusparse_sign_bit_(job->key_type);
 
-    return job->ranks ? job->ranks[code] : code;
+    return job->ranks.data ? gsp_rank_of(job->ranks, code) : code;
 }
 
 GVEC_INLINE gsp_survey survey_as(gsp_survey_job job, gsp_range range, uint32_t size, destination to)

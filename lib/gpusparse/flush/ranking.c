@@ -101,7 +101,8 @@ gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
                                        : schema->backend->sort)(schema->ctx, &space.sort);
     if (status != GPUVEC_OK)
         return status;
-    *ranking = (gsp_ranking){found, space.ranks, space.sort.sorted.keys};
-    return schema->backend->rank(schema->ctx,
-                                 &(gsp_rank_step){space.sort.sorted.payloads, space.ranks}, found);
+    *ranking = (gsp_ranking){
+        found, {space.ranks, found <= UINT16_MAX + 1 ? 2 : 4}, space.sort.sorted.keys};
+    return schema->backend->rank(
+        schema->ctx, &(gsp_rank_step){space.sort.sorted.payloads, ranking->ranks}, found);
 }

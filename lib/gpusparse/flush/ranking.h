@@ -5,10 +5,10 @@
 
 #include "sampling.h"
 
-/* An item's rank is ranks[queue->low_words[item]], and that rank's code is codes[rank]. */
+/* The queue's low_words get each item's number. Its rank's code is codes[rank]. */
 typedef struct gsp_ranking {
     uint64_t count; /* of the distinct codes; 0 if they were too many */
-    const uint32_t *ranks;
+    gsp_ranks ranks;
     const uint64_t *codes;
 } gsp_ranking;
 

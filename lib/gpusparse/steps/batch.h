@@ -19,6 +19,19 @@ GVEC_INLINE bool gsp_shares_high_word(const gsp_survey *survey)
     return survey->differing >> 32 == 0;
 }
 
+/* A rank for each of a batch's distinct codes, by number. Narrow ones stay in a GPU's first cache.
+ */
+typedef struct gsp_ranks {
+    void *data;
+    uint32_t size; /* 2 or 4 */
+} gsp_ranks;
+
+GVEC_INLINE uint32_t gsp_rank_of(gsp_ranks ranks, uint64_t number)
+{
+    return ranks.size == 2 ? ((const uint16_t *)ranks.data)[number]
+                           : ((const uint32_t *)ranks.data)[number];
+}
+
 enum {
     GSP_FIELDS = 4
 };

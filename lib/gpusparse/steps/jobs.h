@@ -32,8 +32,7 @@ typedef struct gsp_survey_job {
     uint32_t *low_words;
     void *codes;
     gsp_survey *survey;
-    const uint32_t
-        *ranks; /* NULL, or for GPUVEC_U32, the code for each key; the gsp_survey is then void */
+    gsp_ranks ranks; /* none, or the codes of GPUVEC_U32 keys; the gsp_survey is then void */
 } gsp_survey_job;
 
 typedef struct gsp_pairs {

@@ -133,12 +133,12 @@ GVEC_INLINE void gsp_hash_at(const gsp_hash_step *step, uint64_t i)
 /* For each distinct code, once they are sorted. */
 typedef struct gsp_rank_step {
     const uint32_t *sorted_numbers;
-    uint32_t *ranks; /* by number */
+    gsp_ranks ranks;
 } gsp_rank_step;
 
 GVEC_INLINE void gsp_rank_at(const gsp_rank_step *step, uint64_t i)
 {
-    step->ranks[step->sorted_numbers[i]] = (uint32_t)i;
+    gsp_put(step->ranks.data, step->ranks.size, step->sorted_numbers[i], i);
 }
 
 #endif
