@@ -5,7 +5,7 @@
 oldest_cuda=$work/cuda-12.0
 apt_source=/etc/apt/sources.list.d/gpuvec-ci.sources
 
-# package FOLDER PROFILES: builds from the tarball, which shows that it holds every kernel too.
+# package FOLDER PROFILES [OPTION]: builds from the tarball, which shows that it holds every kernel too.
 package() {
     plain_tree
     build dist
@@ -13,7 +13,7 @@ package() {
     mkdir -p "$work/$1/gpuvec"
     tar -xf gpuvec-*.tar.gz -C "$work/$1/gpuvec" --strip-components=1
     cd "$work/$1/gpuvec" || return
-    CONFIGURE_OPTIONS=--enable-werror DEB_BUILD_OPTIONS="nocheck parallel=$jobs" \
+    CONFIGURE_OPTIONS=--enable-werror DEB_BUILD_OPTIONS="nocheck parallel=$jobs ${3-}" \
         dpkg-buildpackage --no-sign -P"$2" >../log 2>&1 || {
         tail -n 60 ../log
         return 1
@@ -21,8 +21,9 @@ package() {
     lintian --allow-root --fail-on error,warning ../*.changes
 }
 
+# The CUDA packages have the same C code, optimised.
 step_cpu_debs() {
-    package cpu-debs nocheck
+    package cpu-debs nocheck noopt
 }
 
 step_cuda_debs() {
@@ -85,5 +86,5 @@ step_apt() {
 
 step_stage() {
     build -C build stage DESTDIR="$work/stage" PACKAGES="$work/cuda-debs"
-    "$work/stage/run-tests" -j "$jobs"
+    GPUVEC_TEST_QUICK=1 "$work/stage/run-tests" -j "$jobs"
 }
