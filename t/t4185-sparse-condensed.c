@@ -181,6 +181,14 @@ static void other_reducers(gpuvec_context *ctx)
           {COLUMN("negative zeros", GPUVEC_F32, 1, "sum"), "-f32(r % 1)"},
           {COLUMN("negative maxima", GPUVEC_F32, 1, "max"), "-1 - r % 100000"},
           {COLUMN("ors", GPUVEC_BOOL, 1, "or"), "r % 900 == 0"}}},
+        {GPUVEC_I32,
+         "r % 40 - 9",
+         {{COLUMN("rows of sums", GPUVEC_I32, 5, "sum"), "i32(r)"},
+          {COLUMN("signed maxima", GPUVEC_I64, 1, "max"), "r - (i64(1) << 31) - (r << 32)"},
+          {COLUMN("unsigned minima", GPUVEC_U64, 1, "min"), "wide(r)"},
+          {COLUMN("greater zeros", GPUVEC_F64, 3, "max"), "r % 900 ? -0.0 : 0.0"},
+          {COLUMN("float minima", GPUVEC_F32, 6, "min"), "r % 100000 - 5000"},
+          {COLUMN("half maxima", GPUVEC_BF16, 1, "max"), "r % 100000"}}},
         {.key_type = GPUVEC_U64, .keys = "wide(r % 23 + round)"},
     };
 
@@ -188,8 +196,8 @@ static void other_reducers(gpuvec_context *ctx)
         check_same_bits(ctx, ctx, &batches[i], GSP_PATH_CONDENSED);
 }
 
-/* A key's items are NaN from some place on, each with its own payload, and min keeps the first. */
-static void operands_keep_their_order(gpuvec_context *ctx)
+/* A key's items are NaN from some place on, each with its own payload, and the first is kept. */
+static void check_first_nans(gpuvec_context *ctx, const char *reducer)
 {
     enum {
         KEYS = 5
@@ -198,7 +206,7 @@ static void operands_keep_their_order(gpuvec_context *ctx)
     const size_t n = item_count(), starts[KEYS] = {0, 45, 300, 1500, n - 40};
     uint64_t *values = tap_allocate(n, sizeof *values), want[KEYS] = {0}, got[KEYS];
     uint32_t *keys = tap_allocate(n, sizeof *keys);
-    gpusparse_map *map = map_of(ctx, GPUVEC_U32, COLUMNS(COLUMN("v", GPUVEC_F64, 1, "min")));
+    gpusparse_map *map = map_of(ctx, GPUVEC_U32, COLUMNS(COLUMN("v", GPUVEC_F64, 1, reducer)));
 
     for (size_t i = 0; i < n; i++) {
         keys[i] = i * 3 % KEYS;
@@ -214,6 +222,12 @@ static void operands_keep_their_order(gpuvec_context *ctx)
     gpusparse_map_free(map);
     free(keys);
     free(values);
+}
+
+static void operands_keep_their_order(gpuvec_context *ctx)
+{
+    check_first_nans(ctx, "min");
+    check_first_nans(ctx, "max");
 }
 
 static void more_keys_than_it_seemed(gpuvec_context *ctx)

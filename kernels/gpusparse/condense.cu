@@ -22,7 +22,9 @@ enum class fold_kind {
     any,
     sum_f32,
     sum_f64,
-    sum_integers
+    sum_integers,
+    float_extreme,
+    integer_extreme
 };
 
 template <fold_kind kind>
@@ -34,18 +36,35 @@ struct folder {
     {
         if (sums_floats)
             return static_cast<const Bits *>(job.values)[element];
+        if (kind == fold_kind::float_extreme)
+            return gsp_get(job.values, job.size == 4 ? 4 : 8, element);
         return job.values ? gsp_get(job.values, job.size, element) : 0;
     }
     __device__ static uint64_t term_of(const gsp_condense_job &job, Bits bits)
     {
         if (sums_floats)
             return gvec_to_accumulator(sizeof bits == 4 ? GPUVEC_F32 : GPUVEC_F64, bits);
-        return job.values ? gvec_any_to_accumulator(job.type, bits) : job.constant;
+        if (kind == fold_kind::float_extreme)
+            return job.size == 4 ? gvec_to_accumulator(GPUVEC_F32, bits) : bits;
+        if (kind == fold_kind::any)
+            return job.values ? gvec_any_to_accumulator(job.type, bits) : job.constant;
+        __builtin_assume(job.type != GPUVEC_F32);
+        return job.values ? gvec_to_accumulator(job.type, bits) : job.constant;
     }
     __device__ static uint64_t reduce(const gsp_condense_job &job, uint64_t a, uint64_t b)
     {
+        // A maximum is the minimum in the opposite order.
+        const uint64_t reversal = job.reducer != GSP_MAX             ? 0
+                                  : kind == fold_kind::float_extreme ? GVEC_SIGN_BIT
+                                                                     : UINT64_MAX;
+        const uint64_t to_unsigned = reversal ^ (job.type == GPUVEC_U64 ? 0 : GVEC_SIGN_BIT);
+
         if (kind == fold_kind::any)
             return gsp_reduce(job.reducer, job.type, a, b);
+        if (kind == fold_kind::float_extreme)
+            return gsp_reduce(GSP_MIN, GPUVEC_F64, a ^ reversal, b ^ reversal) ^ reversal;
+        if (kind == fold_kind::integer_extreme)
+            return (b ^ to_unsigned) < (a ^ to_unsigned) ? b : a;
         return gsp_reduce(GSP_SUM, sums_floats ? GPUVEC_F64 : GPUVEC_I64, a, b);
     }
 };
@@ -283,12 +302,17 @@ auto kernel_of(uint32_t width)
 template <class Key>
 auto kernel_for(const gsp_condense_job &job)
 {
+    const bool is_extreme = job.reducer == GSP_MIN || job.reducer == GSP_MAX;
+
     if (job.reducer == GSP_SUM && job.values && job.type == GPUVEC_F32)
         return kernel_of<Key, fold_kind::sum_f32>(job.width);
     if (job.reducer == GSP_SUM && job.values && job.type == GPUVEC_F64)
         return kernel_of<Key, fold_kind::sum_f64>(job.width);
-    if (job.reducer == GSP_SUM && !gvec_type_is_float(job.type) && job.width == 1)
-        return condense_kernel<Key, fold_kind::sum_integers, true>;
+    if (job.reducer == GSP_SUM && !gvec_type_is_float(job.type))
+        return kernel_of<Key, fold_kind::sum_integers>(job.width);
+    if (is_extreme && !gvec_type_is_half(job.type))
+        return gvec_type_is_float(job.type) ? kernel_of<Key, fold_kind::float_extreme>(job.width)
+                                            : kernel_of<Key, fold_kind::integer_extreme>(job.width);
     return condense_kernel<Key, fold_kind::any, false>;
 }
 

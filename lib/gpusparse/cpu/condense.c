@@ -10,14 +10,16 @@ typedef struct row {
 } row;
 
 /* lists is all zeros before and after. Between, it has one more than each number's list. */
-static void list_by_key(const gsp_condense_job *job, uint64_t first, uint32_t count, uint8_t *lists,
-                        row *listed)
+GVEC_INLINE void list_by_key(const gsp_condense_job *job, uint64_t first, uint32_t count,
+                             uint8_t *lists, row *listed)
 {
     const gsp_code_table *table = &job->table;
+    const uint64_t first_key = table->first_code - job->keys.packing.base;
 
     listed->keys = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const uint64_t held = gsp_code_of(&job->keys, first + i) ^ table->first_code;
+        const uint64_t held =
+            gsp_get(job->keys.data, job->keys.size == 4 ? 4 : 8, first + i) ^ first_key;
         const uint32_t number =
             gsp_number_of(table, held, gsp_glimpse_cell(table, gsp_home_cell(table, held)));
 
@@ -32,12 +34,14 @@ static void list_by_key(const gsp_condense_job *job, uint64_t first, uint32_t co
         lists[listed->numbers[key]] = 0;
 }
 
-static uint64_t fold_by_pairs(const gsp_condense_job *job, uint64_t first, const uint8_t *items,
-                              uint32_t count, uint32_t element)
+GVEC_INLINE uint64_t fold_by_pairs(const gsp_condense_job *job, uint64_t first,
+                                   const uint8_t *items, uint32_t count, uint32_t element)
 {
     uint64_t terms[GSP_ROW_ITEMS];
 
     terms[0] = gsp_term_of(job, first + items[0], element);
+    if (count == 1)
+        return terms[0];
     for (uint32_t i = 1; i < count; i++)
         terms[i] = gsp_term_of(job, first + items[i], element);
     for (uint32_t apart = 1; apart < count; apart *= 2)
@@ -46,7 +50,7 @@ static uint64_t fold_by_pairs(const gsp_condense_job *job, uint64_t first, const
     return terms[0];
 }
 
-static void condense_strand(const gsp_condense_job *job, uint64_t strand, uint64_t *totals)
+GVEC_INLINE void fold_strand(const gsp_condense_job *job, uint64_t strand, uint64_t *totals)
 {
     const uint64_t stop = gsp_min((strand + 1) * job->strand_items, job->items);
     uint8_t lists[GSP_MOST_TOTALS] = {0};
@@ -67,6 +71,26 @@ static void condense_strand(const gsp_condense_job *job, uint64_t strand, uint64
     }
 }
 
+GVEC_INLINE void sum_strand(gsp_condense_job job, gpuvec_type type, uint64_t strand,
+                            uint64_t *totals)
+{
+    job.reducer = GSP_SUM;
+    job.type = type;
+    job.size = gvec_storage_size(type);
+    fold_strand(&job, strand, totals);
+}
+
+/* The commonest folds get code of their own. */
+static void condense_strand(gsp_condense_job job, uint64_t strand, uint64_t *totals)
+{
+    if (job.reducer == GSP_SUM && job.type == GPUVEC_F32)
+        sum_strand(job, GPUVEC_F32, strand, totals);
+    else if (job.reducer == GSP_SUM && job.type == GPUVEC_F64)
+        sum_strand(job, GPUVEC_F64, strand, totals);
+    else
+        fold_strand(&job, strand, totals);
+}
+
 static void condense_group(void *user, size_t group, size_t worker)
 {
     const gsp_condense_job job = *(const gsp_condense_job *)user;
@@ -74,9 +98,9 @@ static void condense_group(void *user, size_t group, size_t worker)
     uint64_t *totals = job.by_group + group * length, next[GSP_MOST_TOTALS];
 
     (void)worker;
-    condense_strand(&job, group * GSP_STRANDS, totals);
+    condense_strand(job, group * GSP_STRANDS, totals);
     for (uint32_t strand = 1; strand < GSP_STRANDS; strand++) {
-        condense_strand(&job, group * GSP_STRANDS + strand, next);
+        condense_strand(job, group * GSP_STRANDS + strand, next);
         for (uint32_t i = 0; i < length; i++)
             totals[i] = gsp_reduce(job.reducer, job.type, totals[i], next[i]);
     }

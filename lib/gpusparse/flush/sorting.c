@@ -187,6 +187,15 @@ static gpuvec_status shorten_wide_sort(gsp_store *store, const gsp_queue *queue,
     return status;
 }
 
+/* Without any, narrow keys are sorted about as fast as they are condensed. */
+static bool has_values(const gsp_schema *schema, const gsp_queue *queue)
+{
+    for (size_t c = 0; c < schema->column_count; c++)
+        if (queue->supplies[c].given)
+            return true;
+    return false;
+}
+
 gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_rider rider,
                               gsp_folding *folding, gsp_sorting *sorting)
 {
@@ -221,7 +230,7 @@ gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_ride
         sorting->path = GSP_PATH_NO_SORT;
     if (sorting->path == GSP_PATH_WIDE_SORT && queue->count >= store->tuning.sampled_batch)
         return shorten_wide_sort(store, queue, &survey, sorting);
-    if (sorting->path == GSP_PATH_NARROW_SORT)
+    if (sorting->path == GSP_PATH_NARROW_SORT && has_values(&store->schema, queue))
         return try_condensing(store, queue, &survey, sorting->most_keys, 0, sorting);
     return GPUVEC_OK;
 }

@@ -16,7 +16,7 @@ enum {
     SHORT_TAIL = 4096,
     INDEXED_HEAD = 16384,
     SAMPLED_BATCH = 3 << 19, /* below it, the wait for a sample costs more than it can save */
-    CONDENSED_BATCH = 1 << 20
+    CONDENSED_BATCH = SAMPLED_BATCH
 };
 
 static size_t most_buckets(size_t entries)
