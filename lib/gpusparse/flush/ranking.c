@@ -56,12 +56,14 @@ static gpuvec_status hash_items(const gsp_schema *schema, const gsp_queue *queue
     return status == GPUVEC_OK ? gsp_count_codes(schema, table, found) : status;
 }
 
-/* Rare keys show as a count that has grown far past the estimate, and they will keep coming. */
-static bool will_overflow(uint64_t found_in_trial, const gsp_estimate *estimate, uint64_t room)
+/* Where the trial's keys are far more than the estimate, and seldom repeat, new ones will keep
+ * coming. */
+static bool will_overflow(uint64_t trial, uint64_t found, const gsp_estimate *estimate,
+                          uint64_t room)
 {
-    const bool has_long_tail = found_in_trial > 2 * estimate->likely_keys;
+    const bool has_long_tail = found > 2 * estimate->likely_keys && found > trial / 8;
 
-    return found_in_trial * (has_long_tail ? TRIAL_SHARE / 2 : 1) > room;
+    return found * (has_long_tail ? TRIAL_SHARE / 2 : 1) > room;
 }
 
 gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
@@ -91,7 +93,7 @@ gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
         queue->count);
     if (status == GPUVEC_OK)
         status = hash_items(schema, queue, &space.table, 0, trial, &found);
-    if (status != GPUVEC_OK || will_overflow(found, estimate, room))
+    if (status != GPUVEC_OK || will_overflow(trial, found, estimate, room))
         return status;
     status = hash_items(schema, queue, &space.table, trial, queue->count, &found);
     if (status != GPUVEC_OK || found > room)
