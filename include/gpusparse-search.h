@@ -106,6 +106,12 @@ GPUSPARSE_INLINE gpusparse_range_ gpusparse_probe_(const gpusparse_view *view,
     return range;
 }
 
+/* The low shift bits of an offset, as a share of 65,536. */
+GPUSPARSE_INLINE uint32_t gpusparse_fraction_(uint64_t offset, uint32_t shift)
+{
+    return (uint32_t)(offset << (63 - shift) << 1 >> 48);
+}
+
 /* Narrows the range to a table's bucket. Returns a guess, as if the bucket's keys were evenly
  * spread, or the range's end for a code outside the table. */
 GPUSPARSE_INLINE uint64_t gpusparse_consult_(const uint64_t *table, gpusparse_range_ *range,
@@ -115,7 +121,6 @@ GPUSPARSE_INLINE uint64_t gpusparse_consult_(const uint64_t *table, gpusparse_ra
     const uint64_t offset = code - table[GPUSPARSE_INDEX_LOWEST_];
     const uint32_t shift = (uint32_t)table[GPUSPARSE_INDEX_SHIFT_];
     const uint64_t bucket = offset >> shift, buckets = table[GPUSPARSE_INDEX_BUCKETS_];
-    const uint64_t fraction = offset << (63 - shift) << 1 >> 48;
 
     if (code < table[GPUSPARSE_INDEX_LOWEST_])
         return range->last = starts[0];
@@ -125,7 +130,7 @@ GPUSPARSE_INLINE uint64_t gpusparse_consult_(const uint64_t *table, gpusparse_ra
     }
     range->first = starts[bucket];
     range->last = starts[bucket + 1];
-    return range->first + ((range->last - range->first) * fraction >> 16);
+    return range->first + ((range->last - range->first) * gpusparse_fraction_(offset, shift) >> 16);
 }
 
 /* Where in the index a crowded bucket that starts at that slot has its table. */
@@ -191,26 +196,41 @@ GPUSPARSE_INLINE gpusparse_range_ gpusparse_close_in_(const gpusparse_view *view
     return range;
 }
 
-/* Whether the key at a guess is far nearer to the code, or further from it, than even keys would
- * be. Consecutive keys do not count, since gpusparse_probe_ leaps across those. */
-GPUSPARSE_INLINE bool gpusparse_meets_cluster_(const gpusparse_view *view, gpusparse_range_ range,
-                                               uint64_t guess, uint32_t shift, uint64_t code)
+/* Whether the key at a slot of the range, and the one beside it, are consecutive. */
+GPUSPARSE_INLINE bool gpusparse_is_in_row_(const gpusparse_view *view, gpusparse_range_ range,
+                                           uint64_t slot, uint64_t found)
 {
-    if (guess >= range.last || range.last - range.first <= GPUSPARSE_FEW_SLOTS_)
-        return false;
+    const uint64_t beside = (slot ^ 1) < range.last ? slot ^ 1 : slot - 1;
 
+    return gpusparse_code_at_(view->keys, view->key_type, beside) - found + 1 <= 2;
+}
+
+/*
+ * Narrows a bucket's range around a guess, whose key says how far to go from there. If that key is
+ * far nearer to the code than even keys would be, or far further, they lie in clusters, and the
+ * range stays as it is.
+ */
+GPUSPARSE_INLINE gpusparse_range_ gpusparse_follow_guess_(const gpusparse_view *view,
+                                                          gpusparse_range_ range, uint64_t guess,
+                                                          uint32_t shift, uint64_t code)
+{
+    const uint64_t count = range.last - range.first;
     const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, guess);
-    const uint64_t apart = found < code ? code - found : found - code, room = UINT64_C(1) << shift;
+    const uint64_t apart = found < code ? code - found : found - code;
+    const uint32_t fraction = gpusparse_fraction_(apart, shift);
+    uint64_t leap = count * fraction >> 16;
 
-    if (apart > room / 4)
-        return true;
-    if (!apart || apart >= room / GPUSPARSE_INDEX_CROWD_)
-        return false;
-
-    const uint64_t beside = gpusparse_code_at_(view->keys, view->key_type,
-                                               (guess ^ 1) < range.last ? guess ^ 1 : guess - 1);
-
-    return beside != found + 1 && beside != found - 1;
+    if (apart && count > GPUSPARSE_FEW_SLOTS_ && (fraction < 16 || fraction > 1 << 14)) {
+        if (apart > count || !gpusparse_is_in_row_(view, range, guess, found))
+            return range;
+        leap = apart;
+    }
+    range.first = found <= code ? guess + (found < code) : range.first;
+    range.last = found < code ? range.last : guess;
+    leap = leap < range.last - range.first ? leap : range.last - range.first;
+    leap -= leap != 0;
+    return gpusparse_probe_(view, range, found < code ? range.first + leap : range.last - 1 - leap,
+                            code);
 }
 
 /* gpusparse_bisect_ over the head. */
@@ -222,8 +242,8 @@ GPUSPARSE_INLINE uint64_t gpusparse_search_head_(const gpusparse_view *view, uin
         uint32_t shift;
         const uint64_t guess = gpusparse_descend_(view, &range, code, &shift);
 
-        if (!gpusparse_meets_cluster_(view, range, guess, shift, code))
-            range = gpusparse_probe_(view, range, guess, code);
+        if (guess < range.last)
+            range = gpusparse_follow_guess_(view, range, guess, shift, code);
         if (range.last - range.first > GPUSPARSE_FEW_SLOTS_)
             range = gpusparse_close_in_(view, range, code);
     }

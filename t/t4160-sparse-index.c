@@ -10,6 +10,7 @@
 
 typedef enum spread {
     EVEN,
+    DRIFTING,
     ONE_FAR_KEY,
     FAR_KEYS_OF_EVERY_SIZE,
     PACKED_GRID,
@@ -32,6 +33,8 @@ static uint64_t key_at(spread kind, uint64_t i)
     switch (kind) {
     case EVEN:
         return 5 * i + i % 3;
+    case DRIFTING: /* the density drifts, so a guess is some slots off */
+        return 40 * i + (i % 300 < 150 ? i % 300 : 300 - i % 300) * 9 + i * i % 23;
     case ONE_FAR_KEY:
         return i == KEYS - 1 ? UINT64_MAX : 7 * i;
     case FAR_KEYS_OF_EVERY_SIZE:
