@@ -289,7 +289,7 @@ __device__ void prefetch_kept_rows(const gsp_merge_job &job, uint64_t first,
     for (unsigned row = 0; row < most_rows; row++) {
         const lane_mask kept = lanes_where(!drops[row]);
 
-        if (lane() >= job.column_count || __popc(kept) < warp_size / 3)
+        if (lane() >= job.column_count || __popc(kept) < int{warp_size} / 3)
             continue;
 
         const gsp_merged_array &array = job.columns[lane()];
