@@ -160,77 +160,53 @@ GPUSPARSE_INLINE uint64_t gpusparse_descend_(const gpusparse_view *view, gpuspar
     }
 }
 
-/*
- * For a bucket whose keys lie in clusters, so that the guess was far off. It halves the range until
- * the middle key is near the mean of the two at the ends, and then guesses anew from those.
- */
-GPUSPARSE_INLINE gpusparse_range_ gpusparse_close_in_(const gpusparse_view *view,
-                                                      gpusparse_range_ range, uint64_t code)
-{
-    uint64_t low = gpusparse_code_at_(view->keys, view->key_type, range.first);
-    uint64_t high = gpusparse_code_at_(view->keys, view->key_type, range.last - 1);
-
-    if (code <= low || code > high) {
-        range.first = range.last = code <= low ? range.first : range.last;
-        return range;
-    }
-    /* From here on, low is the key before first, and high the one at last. */
-    range.first++;
-    range.last--;
-    while (range.last - range.first > GPUSPARSE_FEW_SLOTS_ / 2) {
-        const uint64_t middle = range.first + (range.last - range.first) / 2;
-        const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, middle);
-        const bool is_even = found - low > (high - low) / 3 && high - found > (high - low) / 3;
-
-        range.first = found < code ? middle + 1 : range.first;
-        range.last = found < code ? range.last : middle;
-        low = found < code ? found : low;
-        high = found < code ? high : found;
-        if (is_even)
-            return gpusparse_probe_(view, range,
-                                    range.first +
-                                        (uint64_t)((float)(code - low) / (float)(high - low) *
-                                                   (float)(range.last - range.first - 1)),
-                                    code);
-    }
-    return range;
-}
-
-/* Whether the key at a slot of the range, and the one beside it, are consecutive. */
+/* Whether the keys from a slot to one four away, in a range of more than eight, are consecutive. */
 GPUSPARSE_INLINE bool gpusparse_is_in_row_(const gpusparse_view *view, gpusparse_range_ range,
                                            uint64_t slot, uint64_t found)
 {
-    const uint64_t beside = (slot ^ 1) < range.last ? slot ^ 1 : slot - 1;
+    const uint64_t beside = (slot ^ 4) < range.last ? slot ^ 4 : slot - 4;
 
-    return gpusparse_code_at_(view->keys, view->key_type, beside) - found + 1 <= 2;
+    return gpusparse_code_at_(view->keys, view->key_type, beside) - beside == found - slot;
 }
 
 /*
- * Narrows a bucket's range around a guess, whose key says how far to go from there. If that key is
- * far nearer to the code than even keys would be, or far further, they lie in clusters, and the
- * range stays as it is.
+ * Narrows a bucket's range by the secant method. The first leap from the guess goes by the bucket's
+ * density, or by a grid's row. Each later one goes by the density between the last two probes, so
+ * that it suits a cluster too. One that would leave the range halves it.
  */
 GPUSPARSE_INLINE gpusparse_range_ gpusparse_follow_guess_(const gpusparse_view *view,
-                                                          gpusparse_range_ range, uint64_t guess,
+                                                          gpusparse_range_ range, uint64_t slot,
                                                           uint32_t shift, uint64_t code)
 {
     const uint64_t count = range.last - range.first;
-    const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, guess);
+    uint64_t found = gpusparse_code_at_(view->keys, view->key_type, slot);
     const uint64_t apart = found < code ? code - found : found - code;
-    const uint32_t fraction = gpusparse_fraction_(apart, shift);
-    uint64_t leap = count * fraction >> 16;
+    uint64_t leap = (count * gpusparse_fraction_(apart, shift) + (1 << 15)) >> 16;
 
-    if (apart && count > GPUSPARSE_FEW_SLOTS_ && (fraction < 16 || fraction > 1 << 14)) {
-        if (apart > count || !gpusparse_is_in_row_(view, range, guess, found))
-            return range;
+    if (leap > 4 && apart > 8 && apart <= count && gpusparse_is_in_row_(view, range, slot, found))
         leap = apart;
+    for (uint64_t turn = 0, earlier = 0, earlier_slot = 0;; turn++) {
+        range.first = found <= code ? slot + (found < code) : range.first;
+        range.last = found < code ? range.last : slot;
+
+        const uint64_t left = range.last - range.first;
+
+        if (left <= 4 || turn == 7)
+            return range;
+        if (turn) {
+            const float slots = (float)(int64_t)(found < code ? code - found : found - code) *
+                                    (float)(int64_t)(slot - earlier_slot) /
+                                    (float)(int64_t)(found - earlier) +
+                                0.5F;
+
+            leap = slots < (float)(int64_t)left ? (uint64_t)(int64_t)slots : UINT64_MAX;
+        }
+        leap = leap > left ? left / 2 : leap - (leap != 0);
+        earlier = found;
+        earlier_slot = slot;
+        slot = found < code ? range.first + leap : range.last - 1 - leap;
+        found = gpusparse_code_at_(view->keys, view->key_type, slot);
     }
-    range.first = found <= code ? guess + (found < code) : range.first;
-    range.last = found < code ? range.last : guess;
-    leap = leap < range.last - range.first ? leap : range.last - range.first;
-    leap -= leap != 0;
-    return gpusparse_probe_(view, range, found < code ? range.first + leap : range.last - 1 - leap,
-                            code);
 }
 
 /* gpusparse_bisect_ over the head. */
@@ -244,8 +220,6 @@ GPUSPARSE_INLINE uint64_t gpusparse_search_head_(const gpusparse_view *view, uin
 
         if (guess < range.last)
             range = gpusparse_follow_guess_(view, range, guess, shift, code);
-        if (range.last - range.first > GPUSPARSE_FEW_SLOTS_)
-            range = gpusparse_close_in_(view, range, code);
     }
     return gpusparse_bisect_(view->keys, view->key_type, range.first, range.last, code);
 }
@@ -257,7 +231,7 @@ GPUSPARSE_INLINE uint64_t gpusparse_search_head_from_(const gpusparse_view *view
     const gpusparse_range_ head = {0, view->head};
     const gpusparse_range_ range = gpusparse_probe_(view, head, start, code);
 
-    return range.last - range.first <= 64
+    return range.last - range.first <= GPUSPARSE_FEW_SLOTS_
                ? gpusparse_bisect_(view->keys, view->key_type, range.first, range.last, code)
                : gpusparse_search_head_(view, code);
 }
