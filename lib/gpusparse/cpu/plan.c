@@ -59,6 +59,16 @@ GVEC_INLINE uint64_t count_blocks(const gsp_plan_job *job, gsp_range range, gsp_
     return first;
 }
 
+GVEC_INLINE void count_fate(const gsp_plan_job *job, uint64_t target, gsp_counts *counts)
+{
+    const bool dropped = gsp_fate_of(target) == GSP_DROPPED;
+
+    counts->fresh += gsp_fate_of(target) == GSP_FRESH;
+    counts->revived += gsp_fate_of(target) == GSP_REVIVED;
+    counts->dropped_from_head += dropped && gsp_slot_of(target) < job->store.head;
+    counts->dropped_from_tail += dropped && gsp_slot_of(target) >= job->store.head;
+}
+
 GVEC_INLINE void count_runs(plan_pass *pass, gsp_range range, plan_form form)
 {
     const gsp_plan_job job = restate(pass->job, form);
@@ -70,50 +80,50 @@ GVEC_INLINE void count_runs(plan_pass *pass, gsp_range range, plan_form form)
 
         counts.runs += ends;
         counts.long_runs += gsp_ends_long_run(&job, last) & ends;
-        if (form.all_fresh || !ends)
-            continue;
-        const uint64_t target = target_of(&job, form, last);
-        const bool dropped = gsp_fate_of(target) == GSP_DROPPED;
-
-        counts.fresh += gsp_fate_of(target) == GSP_FRESH;
-        counts.revived += gsp_fate_of(target) == GSP_REVIVED;
-        counts.dropped_from_head += dropped && gsp_slot_of(target) < job.store.head;
-        counts.dropped_from_tail += dropped && gsp_slot_of(target) >= job.store.head;
+        if (ends && !form.all_fresh)
+            count_fate(&job, target_of(&job, form, last), &counts);
     }
     if (form.all_fresh)
         counts.fresh = counts.runs;
     pass->parts[range.part] = counts;
 }
 
-GVEC_INLINE void list_runs(const plan_pass *pass, gsp_range range, plan_form form)
+/* It goes on counting from the parts before. */
+GVEC_INLINE void list_runs(plan_pass *pass, gsp_range range, plan_form form)
 {
     const gsp_plan_job job = restate(pass->job, form);
-    uint64_t fresh = pass->parts[range.part].fresh;
-    uint64_t listed =
-        job.fold.values ? pass->parts[range.part].long_runs : pass->parts[range.part].runs;
+    gsp_counts counts = pass->parts[range.part];
     uint64_t first = gsp_look_back(&job, range.first);
 
     for (uint64_t last = range.first; last < range.stop; last++) {
         if (!gsp_ends_run(&job, last))
             continue;
         uint64_t target = target_of(&job, form, last);
-        const bool is_fresh = gsp_fate_of(target) == GSP_FRESH;
+        const bool is_fresh = gsp_fate_of(target) == GSP_FRESH,
+                   is_long = last - first >= GSP_SHORT_RUN;
 
         if (is_fresh) {
-            gsp_put_key(job.fresh_keys, job.store.key_type, fresh, gsp_code_of(&job.keys, last));
-            target = gsp_target(GSP_FRESH, fresh++);
+            gsp_put_key(job.fresh_keys, job.store.key_type, counts.fresh,
+                        gsp_code_of(&job.keys, last));
+            target = gsp_target(GSP_FRESH, counts.fresh);
         }
-        if (!job.fold.values || last - first >= GSP_SHORT_RUN) {
+        if (!job.fold.values || is_long) {
+            const uint64_t listed = job.fold.values ? counts.long_runs : counts.runs;
+
             job.runs.stops[listed] = (uint32_t)last + 1;
-            job.runs.targets[listed++] = target;
+            job.runs.targets[listed] = target;
         } else {
             uint32_t *result =
                 (uint32_t *)(is_fresh ? job.fold.fresh : job.fold.stored) + gsp_slot_of(target);
 
             *result = gsp_fold_run(&job, is_fresh ? NULL : result, first, last);
         }
+        counts.runs++;
+        counts.long_runs += is_long;
+        count_fate(&job, target, &counts);
         first = last + 1;
     }
+    pass->parts[range.part] = counts;
 }
 
 GVEC_INLINE void walk_as(plan_pass *pass, gsp_range range, plan_form form)
@@ -141,12 +151,19 @@ static void walk(void *user, gsp_range range)
 
 gpuvec_status gsp_cpu_plan(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts)
 {
+    const size_t parts = gsp_cpu_parts(job->runs.items);
+    /* A lone part has none before it, and so need not search for its keys twice. */
+    const bool counts_first = parts > 1 || !job->store.head;
     plan_pass pass = {.job = job};
 
-    gsp_cpu_split(ctx, job->runs.items, walk, &pass);
-    *counts = gsp_sum_counts(pass.parts, gsp_cpu_parts(job->runs.items));
+    if (counts_first) {
+        gsp_cpu_split(ctx, job->runs.items, walk, &pass);
+        *counts = gsp_sum_counts(pass.parts, parts);
+    }
     job->runs.starts[0] = 0;
     pass.lists = true;
     gsp_cpu_split(ctx, job->runs.items, walk, &pass);
+    if (!counts_first)
+        *counts = pass.parts[0];
     return GPUVEC_OK;
 }
