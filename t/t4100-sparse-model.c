@@ -14,7 +14,8 @@
 
 /* A flush sorts in one of these ways, and changes the store in one of those. */
 static const gsp_path sorts[] = {GSP_PATH_SMALL_SORT, GSP_PATH_NO_SORT,   GSP_PATH_NARROW_SORT,
-                                 GSP_PATH_WIDE_SORT,  GSP_PATH_RANK_SORT, GSP_PATH_TOP_SORT};
+                                 GSP_PATH_WIDE_SORT,  GSP_PATH_RANK_SORT, GSP_PATH_TOP_SORT,
+                                 GSP_PATH_CONDENSED};
 static const gsp_path changes[] = {GSP_PATH_FIRST_FILL, GSP_PATH_IN_PLACE, GSP_PATH_TAIL_START,
                                    GSP_PATH_TAIL_MERGE, GSP_PATH_HEAD_MERGE};
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The flushes that skip work give the very bits of those that do not. */
+#include "sparse/keys.h"
 #include "sparse/maps.h"
 
 #include "gpusparse/store/tuning.h"
@@ -97,16 +98,14 @@ static void check_and_free(const pair *maps)
     gpusparse_map_free(maps->plain);
 }
 
-/* keys is an expression in i, n, a random r, and wide(x), which scatters x over 64 bits. */
+/* keys is an expression in i, n, a random r and KEY_FUNCTIONS. */
 static void check_batches(gpuvec_context *ctx, size_t n, size_t schemas, const char *keys,
                           gsp_path path)
 {
-    char text[400];
+    char text[800];
 
-    snprintf(text, sizeof text,
-             "def wide(x) = u64(random_bits(1, x)) << 32 | random_bits(2, x);"
-             "let i = iota(n); let r = i64(random_bits(round, i)); k = %s",
-             keys);
+    snprintf(text, sizeof text, "%s let i = iota(n); let r = i64(random_bits(round, i)); k = %s",
+             KEY_FUNCTIONS, keys);
     for (size_t schema = 0; schema < schemas; schema++) {
         const gpuvec_type key_type = schema % 2 ? GPUVEC_U64 : GPUVEC_I64;
         gpuvec_vector *k = tap_vector(ctx, key_type, n, NULL);
@@ -139,8 +138,8 @@ static void few_keys(gpuvec_context *ctx)
 
 static void more_keys_than_it_seemed(gpuvec_context *ctx)
 {
-    check_wide_keys(ctx, "i < n / 16 && r % 3 ? wide(i) : wide(r % 5)", GSP_PATH_TOO_MANY_KEYS);
-    check_wide_keys(ctx, "i > n - n / 15 ? wide(i) : wide(r % 5)", GSP_PATH_TOO_MANY_KEYS);
+    check_wide_keys(ctx, "alike(i < n / 16 ? i : r % 5)", GSP_PATH_TOO_MANY_KEYS);
+    check_wide_keys(ctx, "alike(i > n - n / 15 || !i ? i : r % 5)", GSP_PATH_TOO_MANY_KEYS);
 }
 
 static void spread_keys(gpuvec_context *ctx)

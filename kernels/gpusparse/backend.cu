@@ -78,7 +78,11 @@ __global__ void post_kernel(gpuvec_mailbox *mailbox, uint64_t ticket, const uint
                             unsigned count)
 {
     wait_for_earlier_kernels();
-    deliver(mailbox, ticket, words, count);
+    for (unsigned i = warp_size + threadIdx.x; i < count; i += blockDim.x)
+        mailbox->words[i] = words[i];
+    __syncthreads();
+    if (warp() == 0)
+        deliver(mailbox, ticket, words, count);
 }
 
 } // namespace
@@ -108,10 +112,11 @@ gpuvec_status post(gpuvec_context *ctx, const void *words, size_t bytes, uint64_
 {
     gpuvec_mailbox *mailbox = gpuvec_private_mailbox(ctx, ticket);
 
+    const auto count = static_cast<unsigned>(bytes / sizeof(uint64_t));
+
     return cuda_call(ctx, [&](cudaStream_t stream) {
-        return launch_chained(post_kernel, {1, warp_size}, stream, mailbox, *ticket,
-                              static_cast<const uint64_t *>(words),
-                              static_cast<unsigned>(bytes / sizeof(uint64_t)));
+        return launch_chained(post_kernel, {1, count > warp_size ? threads : warp_size}, stream,
+                              mailbox, *ticket, static_cast<const uint64_t *>(words), count);
     });
 }
 
@@ -141,6 +146,9 @@ const gsp_backend *gsp_cuda_backend(void)
         .sort_bytes = gsp::sort_bytes,
         .sort = gsp::sort,
         .sort_small = gsp::sort_small,
+        .distinct_bytes = gsp::distinct_bytes,
+        .sort_distinct = gsp::sort_distinct,
+        .partition = gsp::partition,
         .plan_words = gsp::plan_words,
         .plan = gsp::plan,
         .absorb_words = gsp::absorb_words,

@@ -27,6 +27,17 @@ inline bool can_chain(const void *kernel)
     return device == known_device && answer;
 }
 
+// What a block of the current device may be allowed.
+inline cudaError_t find_most_shared_bytes(int &bytes)
+{
+    int device = 0;
+    const cudaError_t error = cudaGetDevice(&device);
+
+    return error == cudaSuccess
+               ? cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device)
+               : error;
+}
+
 // Every thread of the kernel must call wait_for_earlier_kernels before it touches memory.
 template <class... Parameters, class... Arguments>
 cudaError_t launch_chained(void (*kernel)(Parameters...), kernel_shape shape, cudaStream_t stream,

@@ -20,7 +20,8 @@ __global__ void __launch_bounds__(threads)
 }
 
 template <class Body, class Step>
-gpuvec_status launch_step(gpuvec_context *ctx, const Step *step, uint64_t count)
+gpuvec_status launch_step(gpuvec_context *ctx, const Step *step, uint64_t count,
+                          unsigned most_threads = threads)
 {
     if (!count)
         return GPUVEC_OK;
@@ -29,7 +30,7 @@ gpuvec_status launch_step(gpuvec_context *ctx, const Step *step, uint64_t count)
         // them.
         const unsigned team = count <= threads * warp_size ? warp_size
                               : count <= threads * threads ? 2 * warp_size
-                                                           : threads;
+                                                           : most_threads;
         const unsigned across = blocks_for(count, team);
         const dim3 grid(across, blocks_for(count, static_cast<uint64_t>(across) * team));
 
@@ -61,13 +62,14 @@ struct sum_body {
     }
 };
 
+// A block stays until its longest run is done, so with wide rows and long runs it is small.
 template <gpuvec_type type>
 gpuvec_status launch_sum(gpuvec_context *ctx, const gsp_fold_step *step, uint64_t count)
 {
     if (step->width == 1)
         return step->tree ? launch_step<sum_body<type, true, true>>(ctx, step, count)
                           : launch_step<sum_body<type, true, false>>(ctx, step, count);
-    return step->tree ? launch_step<sum_body<type, false, true>>(ctx, step, count)
+    return step->tree ? launch_step<sum_body<type, false, true>>(ctx, step, count, threads / 2)
                       : launch_step<sum_body<type, false, false>>(ctx, step, count);
 }
 

@@ -7,8 +7,9 @@ namespace gsp
 namespace
 {
 
-// Each ends with a few atomics on the same words.
-constexpr unsigned most_blocks = 1024;
+// Each ends with atomics on the same words, for each byte of the codes.
+template <class Staged>
+constexpr unsigned most_blocks = 4096 / sizeof(Staged);
 
 __device__ void add_to(gsp_survey *all, const gsp_survey &seen)
 {
@@ -67,6 +68,37 @@ __device__ void report_counts(gsp_survey *all, const uint32_t (&counts)[sizeof(S
             atomicAdd(&totals[byte][threadIdx.x], counts[byte][threadIdx.x]);
 }
 
+// Equal keys would queue for any update of shared memory but an increment, so the levels are
+// counted.
+using level_counts = uint32_t[GSP_LEVELS][GSP_PARTS];
+
+__device__ void count_level(level_counts &counts, uint64_t mixed)
+{
+    atomicAdd(&counts[gsp_level_of(mixed)][gsp_part_of(mixed)], 1);
+}
+
+// It is a barrier.
+__device__ void report_census(gsp_survey *all, const level_counts &counts, uint32_t repeats)
+{
+    __shared__ unsigned by_warp[warps];
+    static_assert(GSP_PARTS == threads, "a thread reports a part");
+    gsp_census &census = reinterpret_cast<counted_survey *>(all)->census;
+    uint32_t items = 0, levels = 0;
+
+#pragma unroll
+    for (unsigned level = 0; level < GSP_LEVELS; level++) {
+        items += counts[level][threadIdx.x];
+        levels |= (counts[level][threadIdx.x] ? 1U : 0U) << level;
+    }
+    repeats = count_across_block(by_warp, warp_sum(repeats)).total;
+    if (repeats && threadIdx.x == 0)
+        gsp_atomic_add(&census.repeats, repeats);
+    if (items) {
+        atomicAdd(&census.items[threadIdx.x], items);
+        atomicOr(&census.levels[threadIdx.x], levels);
+    }
+}
+
 // With Staged narrower than Key, this is the attempt at low words: a warp gives up when it meets
 // another high word. The second launch then does the whole job, or finds that there is no need.
 // Of ranks, the sort needs only the counts.
@@ -75,6 +107,8 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
 {
     __shared__ uint32_t counts[sizeof(Staged)][digits];
     constexpr bool narrows = sizeof(Staged) < sizeof(Key);
+    const bool takes_census = sizeof(Staged) == 8 && job.takes_census;
+    level_counts &levels = *dynamic_shared<level_counts>();
     const auto *keys = static_cast<const Key *>(job.keys);
     const auto sign = static_cast<Key>(gpusparse_sign_bit_(job.key_type));
 
@@ -87,6 +121,7 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
         return;
     const Key first = code_of(keys[0]);
     Key lowest = first, highest = first, differing = 0;
+    uint32_t repeats = 0;
     bool unsorted = false;
 
     // Where keys from all over the batch already tell, every block gives up at once.
@@ -99,6 +134,9 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
     }
     for (auto &of_byte : counts)
         of_byte[threadIdx.x] = 0;
+    if (takes_census)
+        for (auto &of_level : levels)
+            of_level[threadIdx.x] = 0;
     __syncthreads();
     for (uint64_t start = blockIdx.x * most_tile + warp() * most_rows * warp_size;
          start < job.count; start += gridDim.x * most_tile) {
@@ -126,6 +164,9 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
             if (row * warp_size + lane() > last)
                 continue;
             count_bytes(counts, static_cast<Staged>(code));
+            repeats += code == previous;
+            if (takes_census)
+                count_level(levels, gsp_mix(code ^ first));
             if (staged)
                 (staged + start)[row * warp_size + lane()] = static_cast<Staged>(code);
         }
@@ -137,14 +178,18 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
     else
         report(job.survey, {first, ~static_cast<uint64_t>(lowest), highest, differing, unsorted});
     report_counts<Staged>(job.survey, counts);
+    if (takes_census)
+        report_census(job.survey, levels, repeats);
 }
 
 template <class Key, class Staged, bool ranks = false>
 cudaError_t launch_survey(const gsp_survey_job &job, void *staged, cudaStream_t stream)
 {
+    const size_t shared = sizeof(Staged) == 8 && job.takes_census ? sizeof(level_counts) : 0;
+
     return launch_chained(survey_kernel<Key, Staged, ranks>,
-                          {blocks_for(job.count, most_tile, most_blocks), threads}, stream, job,
-                          static_cast<Staged *>(staged));
+                          {blocks_for(job.count, most_tile, most_blocks<Staged>), threads, shared},
+                          stream, job, static_cast<Staged *>(staged));
 }
 
 } // namespace

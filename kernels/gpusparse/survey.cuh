@@ -14,7 +14,7 @@ template <class Key>
 constexpr unsigned counts_of = sizeof(Key) == 4 ? 0 : 4;
 
 struct alignas(128) counted_survey {
-    gsp_survey survey;
+    gsp_census census;
     alignas(128) uint32_t counts[4 + 8][digits]; // by byte, how many codes have each value there
 };
 

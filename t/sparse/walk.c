@@ -2,6 +2,9 @@
 /* Chooses the random operations, with odds that favour small batches in a larger map. */
 #include "walk.h"
 
+#include "gpusparse/steps/census.h"
+#include "gpusparse/store/tuning.h"
+
 #include <string.h>
 
 enum {
@@ -58,20 +61,22 @@ static uint64_t random_key(twin *t, bool stored)
     return twin_random(t, KEY_RANGE) - KEY_RANGE / 16;
 }
 
-/* Keys from the whole range: all different, a few that repeat, or a crowd that shares its top bits
- * among others. */
+/* Keys from the whole range: all different, a few that repeat, more that a census takes for one, or
+ * a crowd that shares its top bits among others. */
 static size_t scattered_keys(twin *t, uint64_t keys[MOST_KEYS])
 {
     const size_t count = MOST_KEYS / 4 + twin_random(t, MOST_KEYS - MOST_KEYS / 4);
-    const uint64_t shape = twin_random(t, 4), few = 2 + twin_random(t, 3);
-    const uint64_t crowd_in_ten = shape == 3 ? 2 + twin_random(t, 4) : 0;
+    const uint64_t shape = twin_random(t, 6), few = 2 + twin_random(t, shape == 1 ? 3 : 16);
+    const uint64_t crowd_in_ten = shape >= 4 ? 2 + twin_random(t, 4) : 0;
     const uint64_t crowded = tap_random(&t->seed);
 
     for (size_t i = 0; i < count; i++) {
         uint64_t choice = twin_random(t, few);
 
-        if (shape == 1 || (shape == 2 && (i < count / 2 || !one_in(t, 3))))
+        if (shape == 1 || shape == 2)
             keys[i] = tap_random(&choice);
+        else if (shape == 3)
+            keys[i] = crowded ^ gsp_unmix(i ? choice << 32 : 0);
         else if (twin_random(t, 10) < crowd_in_ten)
             keys[i] = crowded ^ one_in(t, 40);
         else
@@ -86,7 +91,7 @@ static size_t random_keys(twin *t, uint64_t keys[MOST_KEYS], uint64_t stored_in_
     const size_t count = 1 + twin_random(t, most);
     const uint64_t shape = twin_random(t, 8);
 
-    if (gpuvec_type_size(t->oracle.key_type) == 8 && one_in(t, 8))
+    if (gpuvec_type_size(t->oracle.key_type) == 8 && one_in(t, 4))
         return scattered_keys(t, keys);
     for (size_t i = 0; i < count; i++) {
         keys[i] = random_key(t, twin_random(t, 4) < stored_in_four);
@@ -144,6 +149,11 @@ void walk_queue(twin *t)
 
 void walk_flush(twin *t)
 {
+    gsp_tuning *tuning = gpusparse_private_tuning(t->map);
+
+    /* So that one map's few keys are ranked, condensed, and condensed in parts. */
+    tuning->condensed_batch = one_in(t, 3) ? SIZE_MAX : 12;
+    tuning->group_keys = one_in(t, 3) ? 0 : SIZE_MAX;
     if (one_in(t, 16))
         twin_flush_with_pattern(t);
     else if (one_in(t, 6))

@@ -26,7 +26,7 @@ static gpuvec_status queue_batch(gpusparse_map *map, const gsp_batch *batch)
         status = gsp_gather_items(schema, inbox);
     if (status != GPUVEC_OK)
         return status;
-    return gsp_stage_batch(schema, &inbox->queued, batch, map->store.tuning.small_batch);
+    return gsp_stage_batch(schema, &inbox->queued, batch, &map->store.tuning);
 }
 
 gpuvec_status gpusparse_insert(gpusparse_map *map, const gpuvec_vector *keys,

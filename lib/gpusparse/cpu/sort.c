@@ -15,6 +15,8 @@ typedef struct radix_pass {
     gsp_pairs from, to;
     uint32_t *places; /* by part and digit: first a count, then where the next pair goes */
     uint32_t key_size, payload_size, shift, digits;
+    bool mixes; /* the keys, as it reads them */
+    uint64_t first_code;
 } radix_pass;
 
 static uint32_t digit_bits(uint64_t items)
@@ -22,14 +24,30 @@ static uint32_t digit_bits(uint64_t items)
     return items < GSP_CPU_GRAIN ? SHORT_DIGIT_BITS : LONG_DIGIT_BITS;
 }
 
-static void count_digits(void *user, gsp_range range)
+GVEC_INLINE uint64_t key_at(const radix_pass *pass, uint32_t size, bool mixes, uint64_t i)
 {
-    const radix_pass pass = *(const radix_pass *)user;
+    const uint64_t key = gsp_get(pass->from.keys, size, i);
+
+    return mixes ? gsp_mix(key ^ pass->first_code) : key;
+}
+
+GVEC_INLINE void count_as(radix_pass pass, gsp_range range, bool mixes)
+{
     uint32_t *counts = pass.places + range.part * pass.digits;
 
     memset(counts, 0, pass.digits * sizeof *counts);
     for (uint64_t i = range.first; i < range.stop; i++)
-        counts[gsp_get(pass.from.keys, pass.key_size, i) >> pass.shift & (pass.digits - 1)]++;
+        counts[key_at(&pass, pass.key_size, mixes, i) >> pass.shift & (pass.digits - 1)]++;
+}
+
+static void count_digits(void *user, gsp_range range)
+{
+    const radix_pass *pass = user;
+
+    if (pass->mixes)
+        count_as(*pass, range, true);
+    else
+        count_as(*pass, range, false);
 }
 
 static void place_digits(const radix_pass *pass, size_t parts)
@@ -48,12 +66,12 @@ static void place_digits(const radix_pass *pass, size_t parts)
 }
 
 GVEC_INLINE void scatter_sized(radix_pass pass, gsp_range range, uint32_t key_size,
-                               uint32_t payload_size)
+                               uint32_t payload_size, bool mixes)
 {
     uint32_t *places = pass.places + range.part * pass.digits;
 
     for (uint64_t i = range.first; i < range.stop; i++) {
-        const uint64_t key = gsp_get(pass.from.keys, key_size, i);
+        const uint64_t key = key_at(&pass, key_size, mixes, i);
         const uint32_t place = places[key >> pass.shift & (pass.digits - 1)]++;
 
         gsp_put(pass.to.keys, key_size, place, key);
@@ -65,12 +83,21 @@ static void scatter_pairs(void *user, gsp_range range)
 {
     const radix_pass *pass = user;
 
-    if (pass->payload_size == 8)
-        scatter_sized(*pass, range, pass->key_size == 4 ? 4 : 8, 8);
+    if (pass->mixes)
+        scatter_sized(*pass, range, 8, pass->payload_size == 4 ? 4 : 8, true);
+    else if (pass->payload_size == 8)
+        scatter_sized(*pass, range, pass->key_size == 4 ? 4 : 8, 8, false);
     else if (pass->key_size == 4)
-        scatter_sized(*pass, range, 4, 4);
+        scatter_sized(*pass, range, 4, 4, false);
     else
-        scatter_sized(*pass, range, 8, 4);
+        scatter_sized(*pass, range, 8, 4, false);
+}
+
+static void run_pass(gpuvec_context *ctx, radix_pass *pass, uint64_t items)
+{
+    gsp_cpu_split(ctx, items, count_digits, pass);
+    place_digits(pass, gsp_cpu_parts(items));
+    gsp_cpu_split(ctx, items, scatter_pairs, pass);
 }
 
 size_t gsp_cpu_sort_bytes(uint64_t items)
@@ -98,9 +125,7 @@ gpuvec_status gsp_cpu_sort(gpuvec_context *ctx, gsp_sort_job *job)
         pass.to = job->rooms[room];
         pass.shift = shift;
         pass.digits = 1U << gsp_divide_up(left, gsp_divide_up(left, digit_bits(job->count)));
-        gsp_cpu_split(ctx, job->count, count_digits, &pass);
-        place_digits(&pass, gsp_cpu_parts(job->count));
-        gsp_cpu_split(ctx, job->count, scatter_pairs, &pass);
+        run_pass(ctx, &pass, job->count);
         unsorted &= ~((uint64_t)(pass.digits - 1) << shift);
     }
     job->sorted = pass.to;
@@ -122,4 +147,22 @@ gpuvec_status gsp_cpu_sort_small(gpuvec_context *ctx, gsp_sort_job *job)
     status = gsp_cpu_sort(ctx, &sort);
     job->sorted = sort.sorted;
     return status;
+}
+
+gpuvec_status gsp_cpu_partition(gpuvec_context *ctx, gsp_sort_job *job, uint64_t first_code)
+{
+    radix_pass pass = {.from = job->from,
+                       .to = job->rooms[0],
+                       .places = job->work,
+                       .key_size = sizeof(uint64_t),
+                       .payload_size = gsp_payload_size(job),
+                       .shift = 64 - GSP_PART_BITS,
+                       .digits = GSP_PARTS,
+                       .mixes = true,
+                       .first_code = first_code};
+
+    _Static_assert((int)GSP_PART_BITS <= (int)SHORT_DIGIT_BITS, "a sort's work area will do");
+    run_pass(ctx, &pass, job->count);
+    job->sorted = pass.to;
+    return GPUVEC_OK;
 }

@@ -51,6 +51,27 @@ GVEC_INLINE gsp_survey survey_as(gsp_survey_job job, gsp_range range, uint32_t s
                         .unsorted = descents > 0};
 }
 
+static void take_census(const gsp_survey_job *job, gsp_range range)
+{
+    const uint64_t *keys = job->keys;
+    gsp_census *census = (gsp_census *)job->survey;
+    uint32_t items[GSP_PARTS] = {0}, levels[GSP_PARTS] = {0};
+    uint64_t repeats = 0;
+
+    for (uint64_t i = range.first; i < range.stop; i++) {
+        const uint64_t mixed = gsp_mix(keys[i] ^ keys[0]);
+
+        repeats += keys[i] == keys[i - (i > 0)];
+        items[gsp_part_of(mixed)]++;
+        levels[gsp_part_of(mixed)] |= 1U << gsp_level_of(mixed);
+    }
+    gsp_atomic_add(&census->repeats, repeats);
+    for (uint32_t part = 0; part < GSP_PARTS; part++) {
+        __atomic_fetch_add(&census->items[part], items[part], __ATOMIC_RELAXED);
+        __atomic_fetch_or(&census->levels[part], levels[part], __ATOMIC_RELAXED);
+    }
+}
+
 static void survey_range(void *user, gsp_range range)
 {
     survey_pass *pass = user;
@@ -63,6 +84,8 @@ static void survey_range(void *user, gsp_range range)
         *seen = job.codes ? survey_as(job, range, 8, CODES) : survey_as(job, range, 8, NOWHERE);
     else
         *seen = job.codes ? survey_as(job, range, 4, CODES) : survey_as(job, range, 4, NOWHERE);
+    if (job.takes_census && !job.low_words)
+        take_census(&job, range);
 }
 
 static void run_pass(gpuvec_context *ctx, survey_pass *pass)
@@ -83,6 +106,7 @@ gpuvec_status gsp_cpu_survey(gpuvec_context *ctx, const gsp_survey_job *job)
 {
     survey_pass pass = {.job = *job};
 
+    memset(job->survey, 0, gsp_surveyed_bytes(job->takes_census));
     run_pass(ctx, &pass);
     if (job->low_words && !gsp_shares_high_word(job->survey)) {
         pass.job.low_words = NULL;

@@ -1,66 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* Turns a batch of very few distinct keys into one item for each, as steps/totals.h lays down. */
+/* Turns a batch of few distinct keys into one item for each, as steps/totals.h lays down. */
 #include "condensing.h"
 
+#include "grouping.h"
 #include "numbering.h"
+#include "parts.h"
 
-enum {
-    LEAST_STRAND_ITEMS = 4 * GSP_ROW_ITEMS,
-    SEEDS_FOR_A_KEY = 48, /* a key that they miss is slow to look up */
-    MOST_WIDTH = 8        /* a wider row is read faster whole, in sorted order */
-};
-
-static bool is_folded(const gsp_column *column, const gsp_supply *supply)
-{
-    return column->reducer == GSP_COUNT || supply->given;
-}
-
-static bool can_condense(const gsp_column *column, const gsp_supply *supply, size_t items)
-{
-    const gsp_reducer reducer = column->reducer;
-
-    if (column->mask != GSP_NO_MASK || reducer == GSP_START || reducer == GSP_STOP ||
-        reducer == GSP_FOLLOW)
-        return false;
-    if (reducer == GSP_COUNT || !supply->given)
-        return true;
-    return supply->given == items && column->width <= MOST_WIDTH && reducer != GSP_FIRST &&
-           reducer != GSP_LAST && reducer != GSP_EXPRESSION;
-}
-
-static size_t widest_fold(const gsp_schema *schema, const gsp_queue *queue)
-{
-    size_t widest = 1;
-
-    for (size_t c = 0; c < schema->column_count; c++)
-        if (is_folded(&schema->columns[c], &queue->supplies[c]))
-            widest = gsp_max(widest, schema->columns[c].width);
-    return widest;
-}
-
-uint32_t gsp_most_condensed_keys(const gsp_schema *schema, const gsp_queue *queue)
-{
-    for (size_t c = 0; c < schema->column_count; c++)
-        if (!can_condense(&schema->columns[c], &queue->supplies[c], queue->count))
-            return 0;
-    return queue->removals
-               ? 0
-               : (uint32_t)(GSP_GROUP_WORDS / (1 + GSP_STRANDS * widest_fold(schema, queue)));
-}
-
-/* A group's start and end cost as much as its totals are long, so there are only as many as a large
- * GPU holds at once. The bits depend on the number, which therefore cannot ask the GPU at hand. */
-static uint64_t most_groups(uint64_t room, size_t width)
-{
-    enum {
-        MULTIPROCESSORS = 128,
-        MOST_IN_EACH = 8,
-        WORDS_IN_EACH = 27 << 10
-    };
-    const uint64_t words = GSP_CELL_WORDS + room * (1 + GSP_STRANDS * width);
-
-    return MULTIPROCESSORS * gsp_min(WORDS_IN_EACH / words, MOST_IN_EACH);
-}
+typedef struct workspace {
+    const gsp_schema *schema;
+    const gsp_queue *queue;
+    const gsp_condensing *how;
+    gsp_input *inputs;
+    gsp_sort_job partition;
+    gsp_condense_job job;
+    gsp_subtotal_step subtotal;
+    gsp_list_step list;
+    uint32_t stretches;
+    uint64_t ticket; /* with which the count of the keys was posted */
+} workspace;
 
 /* A float sum's is -0, which leaves even a zero as it is. */
 static uint64_t identity_of(gsp_reducer reducer, gpuvec_type type)
@@ -72,102 +29,203 @@ static uint64_t identity_of(gsp_reducer reducer, gpuvec_type type)
     return reducer == GSP_AND ? UINT64_MAX : 0;
 }
 
-static void lay_out(gsp_arena *arena, const gsp_schema *schema, const gsp_queue *queue,
-                    gsp_condense_job *job, gsp_input *inputs)
+static bool is_in_parts(const workspace *space)
 {
-    const size_t room = job->table.room, lists = gsp_divide_up(job->groups, GSP_CHUNK);
+    return space->how->parts > 1;
+}
 
-    gsp_lay_out_cells(arena, &job->table);
-    job->table.codes = gsp_take(arena, room * schema->key_size);
-    job->by_group =
-        gsp_take(arena, job->groups * room * widest_fold(schema, queue) * sizeof(uint64_t));
+/* What the rest of the flush reads. */
+static void lay_out_results(gsp_arena *arena, workspace *space)
+{
+    const gsp_schema *schema = space->schema;
+    const size_t keys = (size_t)space->how->parts * space->how->room;
+    const size_t lists = is_in_parts(space) ? 1 : space->stretches;
+
+    space->list.codes = gsp_take(arena, keys * schema->key_size);
+    space->list.indices = is_in_parts(space) ? gsp_take(arena, keys * sizeof(uint32_t)) : NULL;
     for (size_t c = 0; c < schema->column_count; c++) {
-        const size_t length = room * schema->columns[c].width;
+        const size_t length = keys * schema->columns[c].width;
 
-        if (is_folded(&schema->columns[c], &queue->supplies[c]))
-            inputs[c].subtotals =
+        if (gsp_is_condensed(&schema->columns[c], &space->queue->supplies[c]))
+            space->inputs[c].subtotals =
                 (gsp_subtotals){gsp_take(arena, lists * length * sizeof(uint64_t)), lists, length};
     }
 }
 
-static gpuvec_status condense_column(const gsp_schema *schema, gsp_condense_job job,
-                                     const gsp_column *column, const gsp_input *input)
+static void lay_out_work(gsp_arena *arena, workspace *space)
 {
-    const gsp_subtotals *to = &input->subtotals;
+    const size_t room = space->how->room, items = space->partition.count;
+    gsp_condense_job *job = &space->job;
 
-    job.values = input->values;
-    job.width = (uint32_t)column->width;
-    job.size = column->size;
-    job.type = (gpuvec_type)gvec_storage_of_part(column->type);
-    job.reducer = gsp_reducer_of_totals(column);
-    job.identity = identity_of(job.reducer, job.type);
-    job.constant = gvec_type_is_float(job.type) ? gvec_word_f64(1) : 1;
-
-    const gsp_subtotal_step step = {
-        {job.by_group, job.groups, to->length}, *to, job.type, job.reducer};
-    const gpuvec_status status = schema->backend->condense(schema->ctx, &job);
-
-    return status == GPUVEC_OK
-               ? schema->backend->subtotal(schema->ctx, &step, to->count * to->length)
-               : status;
+    gsp_lay_out_tables(arena, &job->table, space->how->parts);
+    job->by_group =
+        gsp_take(arena, gsp_group_count(&job->grouping) * room *
+                            gsp_widest_condensed(space->schema, space->queue) * sizeof(uint64_t));
+    job->table.codes = space->list.codes;
+    space->list.count = job->table.others;
+    if (!is_in_parts(space))
+        return;
+    job->table.codes = gsp_take(arena, GSP_PARTS * room * sizeof(uint64_t));
+    /* The first table's count leaves this half of its cell free, and it is emptied with them. */
+    space->list.count = job->table.cells ? job->table.others - 1 : NULL;
+    space->partition.rooms[0].keys = gsp_take(arena, items * sizeof(uint64_t));
+    space->partition.rooms[0].payloads =
+        gsp_take(arena, items * gsp_payload_size(&space->partition));
+    space->partition.work = gsp_take(arena, space->schema->backend->sort_bytes(items));
 }
 
-static gpuvec_status condense_columns(const gsp_schema *schema, const gsp_condense_job *job,
-                                      const gsp_input *inputs)
+static gpuvec_status open_area(workspace *space, gpuvec_scratch_area area,
+                               void (*lay_out)(gsp_arena *, workspace *))
 {
-    gpuvec_status status = GPUVEC_OK;
-    bool has_numbered = false;
-
-    for (size_t c = 0; status == GPUVEC_OK && c < schema->column_count; c++) {
-        if (inputs[c].subtotals.count) {
-            status = condense_column(schema, *job, &schema->columns[c], &inputs[c]);
-            has_numbered = true;
-        }
-    }
-    return has_numbered ? status : schema->backend->condense(schema->ctx, job);
-}
-
-gpuvec_status gsp_condense(const gsp_schema *schema, const gsp_queue *queue, gsp_sort_keys keys,
-                           uint64_t first_code, uint32_t room, gsp_input *inputs,
-                           gsp_condensed *condensed)
-{
-    const uint64_t strands = most_groups(room, widest_fold(schema, queue)) * GSP_STRANDS;
-    const uint64_t strand_items =
-        gsp_round_up(gsp_divide_up(queue->count, strands), LEAST_STRAND_ITEMS);
-    /* Only too many keys may void it, and no luck of the probes, since the bits depend on it. */
-    gsp_condense_job job = {
-        .table = {.first_code = first_code,
-                  .room = room,
-                  .code_size = schema->key_size,
-                  .cell_bits =
-                      (uint32_t)gsp_min(gsp_bit_length(8 * (uint64_t)room - 1), GSP_MOST_CELL_BITS),
-                  .most_probes = room + 1},
-        .keys = keys,
-        .items = queue->count,
-        .strand_items = strand_items,
-        .groups = gsp_divide_up(queue->count, strand_items * GSP_STRANDS),
-    };
     gsp_arena arena = {0};
-    uint64_t count = UINT64_MAX;
 
-    lay_out(&arena, schema, queue, &job, inputs);
+    lay_out(&arena, space);
 
-    gpuvec_status status = gsp_open_scratch(schema->ctx, GPUVEC_SCRATCH_SPARSE_RANKS, &arena);
+    const gpuvec_status status = gsp_open_scratch(space->schema->ctx, area, &arena);
 
+    if (status == GPUVEC_OK)
+        lay_out(&arena, space);
+    return status;
+}
+
+static gpuvec_status partition(workspace *space)
+{
+    const gsp_schema *schema = space->schema;
+    gsp_condense_job *job = &space->job;
+    const gpuvec_status status =
+        schema->backend->partition(schema->ctx, &space->partition, space->list.first_code);
+
+    job->keys = space->partition.sorted.keys;
+    job->order = space->how->rider ? NULL : space->partition.sorted.payloads;
+    job->first_key = job->table.first_code = 0;
+    space->list.table = job->table;
+    return status;
+}
+
+/* The count is on its way to the host while the values are folded further. */
+static gpuvec_status count_keys(workspace *space)
+{
+    const gsp_schema *schema = space->schema;
+    const gpuvec_status status =
+        is_in_parts(space)
+            ? schema->backend->list(schema->ctx, &space->list, GSP_PARTS * space->how->room)
+            : GPUVEC_OK;
+
+    if (status != GPUVEC_OK || !schema->backend->post)
+        return status;
+    return schema->backend->post(schema->ctx, space->list.count, sizeof(uint64_t), &space->ticket);
+}
+
+static gpuvec_status condense_column(workspace *space, const gsp_column *column,
+                                     const gsp_input *input, bool is_first)
+{
+    const gsp_schema *schema = space->schema;
+    gsp_condense_job *job = &space->job;
+    gsp_subtotal_step *step = &space->subtotal;
+    gpuvec_status status;
+
+    job->values = is_in_parts(space) && input->values && space->how->rider
+                      ? space->partition.sorted.payloads
+                      : input->values;
+    job->width = (uint32_t)column->width;
+    job->size = column->size;
+    job->type = step->type = (gpuvec_type)gvec_storage_of_part(column->type);
+    job->reducer = step->reducer = gsp_reducer_of_totals(column);
+    job->identity = identity_of(job->reducer, job->type);
+    job->constant = gvec_type_is_float(job->type) ? gvec_word_f64(1) : 1;
+    step->by_group = job->by_group;
+    step->by_stretch = input->subtotals.lists;
+    step->length = job->table.room * job->width;
+    status = schema->backend->condense(schema->ctx, job);
+    if (status == GPUVEC_OK && is_first)
+        status = count_keys(space);
     if (status != GPUVEC_OK)
         return status;
-    lay_out(&arena, schema, queue, &job, inputs);
-    status = gsp_start_numbering(schema, &job.table, keys, queue->count);
+    return schema->backend->subtotal(schema->ctx, step, (uint64_t)space->stretches * step->length);
+}
+
+/* With nothing to fold, a count that nobody reads numbers the keys. */
+static gpuvec_status condense_columns(workspace *space)
+{
+    const gsp_schema *schema = space->schema;
+    gpuvec_status status = GPUVEC_OK;
+    bool is_first = true;
+
+    for (size_t c = 0; status == GPUVEC_OK && c < schema->column_count; c++) {
+        if (space->inputs[c].subtotals.count) {
+            status = condense_column(space, &schema->columns[c], &space->inputs[c], is_first);
+            is_first = false;
+        }
+    }
+    if (!is_first)
+        return status;
+    status = schema->backend->condense(schema->ctx, &space->job);
+    return status == GPUVEC_OK ? count_keys(space) : status;
+}
+
+static gpuvec_status run(workspace *space, uint64_t *count)
+{
+    gpuvec_status status = open_area(space, GPUVEC_SCRATCH_SPARSE_RANKS, lay_out_results);
+
     if (status == GPUVEC_OK)
-        status = gsp_seed_table(schema, &job.table, keys, queue->count,
-                                SEEDS_FOR_A_KEY * (uint64_t)room);
+        status = open_area(space, GPUVEC_SCRATCH_SPARSE_BATCH, lay_out_work);
     if (status == GPUVEC_OK)
-        status = condense_columns(schema, &job, inputs);
+        status = gsp_empty_tables(space->schema, &space->job.table, space->how->parts);
+    if (status == GPUVEC_OK && is_in_parts(space))
+        status = partition(space);
     if (status == GPUVEC_OK)
-        status = gsp_count_codes(schema, &job.table, &count);
-    *condensed = (gsp_condensed){count <= room ? count : 0, job.table.codes};
+        status = condense_columns(space);
+    if (status == GPUVEC_OK)
+        status = gsp_receive(space->schema->ctx, space->schema->backend, space->ticket, count,
+                             space->list.count, sizeof *count);
+    /* One table counts the codes other than the first. */
+    *count += !is_in_parts(space);
+    return status;
+}
+
+gpuvec_status gsp_condense(const gsp_store *store, const gsp_queue *queue,
+                           const gsp_condensing *how, gsp_input *inputs, gsp_condensed *condensed)
+{
+    const gsp_schema *schema = &store->schema;
+    const uint64_t first_code = how->census->survey.first;
+    const uint32_t items = (uint32_t)queue->count;
+    workspace space = {
+        .schema = schema,
+        .queue = queue,
+        .how = how,
+        .inputs = inputs,
+        .partition = {.from = {how->keys.data, how->rider},
+                      .count = items,
+                      .key_size = sizeof(uint64_t),
+                      .has_wide_payloads = how->has_wide_rider,
+                      .survey = queue->survey},
+        /* The bits depend on whether it is void, so no luck of the probes may decide that. */
+        .job = {.table = {.first_code = first_code,
+                          .room = how->room,
+                          .code_size = schema->key_size,
+                          .cell_bits = gsp_bit_length(how->room * (how->parts > 1 ? 3 : 8)),
+                          .most_probes = how->room + 1},
+                .keys = how->keys.data,
+                .first_key = first_code - how->keys.packing.base,
+                .key_size = how->keys.size,
+                .width = 1,
+                .most_group_bytes = store->tuning.group_bytes,
+                .type = GPUVEC_I64,
+                .reducer = GSP_SUM},
+        .list = {.first_code = first_code},
+    };
+    uint64_t count = 0;
+
+    gsp_cut_into_groups(&space.job.grouping, is_in_parts(&space) ? how->census->items : &items,
+                        how->parts, how->room, gsp_widest_condensed(schema, queue));
+    space.stretches = gsp_list_stretches(&space.job.grouping, space.subtotal.first_groups);
+
+    const gpuvec_status status = run(&space, &count);
+    const bool fits = status == GPUVEC_OK && count <= (uint64_t)how->parts * how->room;
+
+    *condensed = (gsp_condensed){fits ? count : 0, {space.list.codes, space.list.indices}};
     for (size_t c = 0; c < schema->column_count; c++) {
-        if (condensed->count)
+        if (fits)
             inputs[c] = (gsp_input){.subtotals = inputs[c].subtotals};
         else
             inputs[c].subtotals = (gsp_subtotals){0};

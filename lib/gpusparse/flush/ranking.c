@@ -2,13 +2,15 @@
 /* Ranks a batch's few distinct 64-bit codes. */
 #include "ranking.h"
 
+#include "estimate.h"
 #include "numbering.h"
 
 enum {
-    MOST_RANKS = 1 << 20, /* so that the table stays in cache */
-    LEAST_REPEATS = 16,
+    MOST_RANKS = GSP_MOST_DISTINCT / 4, /* so that the table stays in cache */
+    NARROW_RANKS = UINT16_MAX + 1,
+    CELLS_FOR_A_KEY = 4,
     MOST_PROBES = 200,
-    TRIAL_SHARE = 16 /* of the batch goes first, to show a wrong estimate at little cost */
+    SEEDS = 1024
 };
 
 typedef struct workspace {
@@ -17,65 +19,60 @@ typedef struct workspace {
     uint32_t *ranks;
 } workspace;
 
-static uint64_t most_ranks(const gsp_queue *queue)
+/* Wider ranks take a third pass, and then gain little on a sort of the top bits. */
+bool gsp_ranking_pays(const gsp_queue *queue, uint64_t likely_keys)
 {
-    return gsp_min(queue->count / LEAST_REPEATS, MOST_RANKS);
-}
+    const uint64_t least_repeats =
+        likely_keys <= NARROW_RANKS + gsp_spare_keys(NARROW_RANKS, 1) ? 32 : 256;
 
-bool gsp_ranking_pays(const gsp_queue *queue, const gsp_estimate *estimate)
-{
-    return estimate->likely_keys <= most_ranks(queue) / 2;
+    return likely_keys <= gsp_min(queue->count / least_repeats, MOST_RANKS);
 }
 
 static void lay_out(gsp_arena *arena, const gsp_schema *schema, workspace *space)
 {
     const size_t room = space->table.room;
 
-    gsp_lay_out_cells(arena, &space->table);
+    gsp_lay_out_tables(arena, &space->table, 1);
     space->ranks = gsp_take(arena, room * sizeof *space->ranks);
     for (size_t i = 0; i < 2; i++) {
         space->sort.rooms[i].keys = gsp_take(arena, room * sizeof(uint64_t));
         space->sort.rooms[i].payloads = gsp_take(arena, room * sizeof(uint32_t));
     }
     space->table.codes = space->sort.from.keys = space->sort.rooms[1].keys;
-    space->sort.work = gsp_take(arena, schema->backend->sort_bytes(room));
+    space->sort.work = gsp_take(arena, schema->backend->distinct_bytes(room));
 }
 
-static gpuvec_status hash_items(const gsp_schema *schema, const gsp_queue *queue,
-                                const gsp_code_table *table, uint64_t first, uint64_t stop,
-                                uint64_t *found)
+/* found is above the table's room if all is void. */
+static gpuvec_status number_items(const gsp_schema *schema, const gsp_queue *queue,
+                                  const gsp_code_table *table, uint64_t *found)
 {
-    const gsp_hash_step step = {*table,
-                                gsp_keys_in(schema, queue->table, 0),
-                                queue->low_words,
-                                first,
-                                stop,
-                                gsp_round_up(gsp_divide_up(stop - first, GSP_HASHED_ITEMS), 32)};
-    const gpuvec_status status = schema->backend->hash(schema->ctx, &step, step.apart);
+    const uint64_t seeds = gsp_min(queue->count, SEEDS);
+    const gsp_hash_step step = {*table, gsp_keys_in(schema, queue->table, 0), queue->low_words,
+                                queue->count,
+                                gsp_round_up(gsp_divide_up(queue->count, GSP_HASHED_ITEMS), 32)};
+    uint64_t others = 0;
+    gpuvec_status status = gsp_empty_tables(schema, table, 1);
 
-    return status == GPUVEC_OK ? gsp_count_codes(schema, table, found) : status;
+    if (status == GPUVEC_OK)
+        status = schema->backend->seed(
+            schema->ctx, &(gsp_seed_step){*table, step.codes, queue->count / seeds}, seeds);
+    if (status == GPUVEC_OK)
+        status = schema->backend->hash(schema->ctx, &step, step.apart);
+    if (status == GPUVEC_OK)
+        status = schema->backend->fetch(schema->ctx, &others, table->others, sizeof others);
+    *found = others + 1;
+    return status;
 }
 
-/* Where the trial's keys are far more than the estimate, and seldom repeat, new ones will keep
- * coming. */
-static bool will_overflow(uint64_t trial, uint64_t found, const gsp_estimate *estimate,
-                          uint64_t room)
+gpuvec_status gsp_rank_codes(gsp_store *store, const gsp_queue *queue, const gsp_survey *survey,
+                             uint64_t likely_keys, gsp_ranking *ranking)
 {
-    const bool has_long_tail = found > 2 * estimate->likely_keys && found > trial / 8;
-
-    return found * (has_long_tail ? TRIAL_SHARE / 2 : 1) > room;
-}
-
-gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
-                             const gsp_survey *survey, const gsp_estimate *estimate,
-                             gsp_ranking *ranking)
-{
-    const uint64_t room = gsp_min(estimate->most_keys, most_ranks(queue));
-    const uint64_t trial = gsp_min(gsp_round_up(queue->count / TRIAL_SHARE, 32), queue->count / 2);
+    const gsp_schema *schema = &store->schema;
+    const uint64_t room = likely_keys + gsp_spare_keys(likely_keys, 1);
     workspace space = {.table = {.first_code = survey->first,
                                  .room = (uint32_t)room,
                                  .code_size = sizeof(uint64_t),
-                                 .cell_bits = gsp_bit_length(2 * room - 1),
+                                 .cell_bits = gsp_bit_length(CELLS_FOR_A_KEY * room - 1),
                                  .most_probes = MOST_PROBES},
                        .sort = {.key_size = sizeof(uint64_t), .differing = survey->differing}};
     gsp_arena arena = {0};
@@ -88,23 +85,15 @@ gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
     if (status != GPUVEC_OK)
         return status;
     lay_out(&arena, schema, &space);
-    status = gsp_start_numbering(
-        schema, &space.table, (gsp_sort_keys){.data = queue->table.base, .size = sizeof(uint64_t)},
-        queue->count);
-    if (status == GPUVEC_OK)
-        status = hash_items(schema, queue, &space.table, 0, trial, &found);
-    if (status != GPUVEC_OK || will_overflow(trial, found, estimate, room))
-        return status;
-    status = hash_items(schema, queue, &space.table, trial, queue->count, &found);
+    status = number_items(schema, queue, &space.table, &found);
     if (status != GPUVEC_OK || found > room)
         return status;
     space.sort.count = found;
-    status = (found <= GSP_SMALL_BATCH ? schema->backend->sort_small
-                                       : schema->backend->sort)(schema->ctx, &space.sort);
+    status = gsp_sort_distinct(store, &space.sort);
     if (status != GPUVEC_OK)
         return status;
-    *ranking = (gsp_ranking){
-        found, {space.ranks, found <= UINT16_MAX + 1 ? 2 : 4}, space.sort.sorted.keys};
+    *ranking =
+        (gsp_ranking){found, {space.ranks, found <= NARROW_RANKS ? 2 : 4}, space.sort.sorted.keys};
     return schema->backend->rank(
         schema->ctx, &(gsp_rank_step){space.sort.sorted.payloads, ranking->ranks}, found);
 }

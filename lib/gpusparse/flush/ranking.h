@@ -3,7 +3,8 @@
 #ifndef GSP_RANKING_H
 #define GSP_RANKING_H
 
-#include "sampling.h"
+#include "gpusparse/queue/queue.h"
+#include "gpusparse/store/store.h"
 
 /* The queue's low_words get each item's number. Its rank's code is codes[rank]. */
 typedef struct gsp_ranking {
@@ -12,10 +13,9 @@ typedef struct gsp_ranking {
     const uint64_t *codes;
 } gsp_ranking;
 
-bool gsp_ranking_pays(const gsp_queue *queue, const gsp_estimate *estimate);
+bool gsp_ranking_pays(const gsp_queue *queue, uint64_t likely_keys);
 /* It waits, and leaves the queue's items as they are. */
-gpuvec_status gsp_rank_codes(const gsp_schema *schema, const gsp_queue *queue,
-                             const gsp_survey *survey, const gsp_estimate *estimate,
-                             gsp_ranking *ranking);
+gpuvec_status gsp_rank_codes(gsp_store *store, const gsp_queue *queue, const gsp_survey *survey,
+                             uint64_t likely_keys, gsp_ranking *ranking);
 
 #endif

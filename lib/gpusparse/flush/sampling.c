@@ -71,23 +71,12 @@ static uint32_t count_idle_bytes(const gsp_likeness *likeness, uint64_t differin
     return bytes;
 }
 
-gpuvec_status gsp_estimate_keys(const gsp_schema *schema, const gsp_queue *queue,
-                                const gsp_packing *packing, uint64_t differing,
-                                gsp_estimate *estimate)
+gpuvec_status gsp_find_idle_bytes(const gsp_schema *schema, const gsp_queue *queue,
+                                  const gsp_packing *packing, uint64_t differing, uint32_t *bytes)
 {
     gsp_likeness likeness = {0};
     const gpuvec_status status = compare_sample(schema, queue, packing, &likeness);
-    uint64_t seen = 1;
 
-    for (size_t byte = 0; byte < 8; byte++)
-        seen += likeness.splits[byte];
-
-    /* Chao's estimate, from the keys that came once and twice. At most, each that came once stands
-     * for a whole stretch of new ones. */
-    const uint64_t once = seen - likeness.twice, twice = likeness.twice - likeness.thrice;
-
-    estimate->likely_keys = seen + once * once / (2 * twice + 1);
-    estimate->most_keys = seen + (once + 4) * (queue->count / sample_size(queue->count));
-    estimate->idle_bytes = count_idle_bytes(&likeness, differing, queue->count);
+    *bytes = count_idle_bytes(&likeness, differing, queue->count);
     return status;
 }

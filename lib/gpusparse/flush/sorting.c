@@ -2,7 +2,12 @@
 /* Chooses the cheapest way to put a queue's items in the order of their keys. */
 #include "sorting.h"
 
+#include "estimate.h"
+#include "gpusparse/queue/staging.h"
 #include "gpusparse/store/copy.h"
+#include "numbering.h"
+#include "parts.h"
+#include "sampling.h"
 #include "untying.h"
 
 static uint32_t lowest_bit(uint64_t bits)
@@ -59,30 +64,27 @@ static uint32_t shortest_packing(const gsp_survey *survey, gsp_packing *packing)
     return bits;
 }
 
-static gpuvec_status take_survey(const gsp_schema *schema, const gsp_queue *queue, bool cannot_fail,
-                                 gsp_survey *survey)
+static gpuvec_status take_survey(const gsp_store *store, const gsp_queue *queue, bool cannot_fail,
+                                 gsp_census *census)
 {
+    const gsp_schema *schema = &store->schema;
     const gsp_survey_job job = {
         .keys = queue->table.base,
         .key_type = schema->key_size == 8 ? GPUVEC_U64 : GPUVEC_U32,
         .count = queue->count,
         .survey = queue->survey,
+        .takes_census = queue->surveyed ? queue->has_census
+                                        : gsp_takes_census(schema, &store->tuning, queue->count),
     };
     /* A flush that cannot fail later must see the faults of all work queued until now. */
-    const gpuvec_mailbox *posted =
-        queue->surveyed && !cannot_fail
-            ? gpuvec_private_mailbox_of(schema->ctx, queue->survey_ticket)
-            : NULL;
-
-    if (posted)
-        return gsp_collect(schema->ctx, posted, queue->survey_ticket, survey, sizeof *survey);
-
+    const uint64_t ticket = queue->surveyed && !cannot_fail ? queue->survey_ticket : 0;
     const gpuvec_status status =
         queue->surveyed ? GPUVEC_OK : schema->backend->survey(schema->ctx, &job);
 
-    return status == GPUVEC_OK
-               ? schema->backend->fetch(schema->ctx, survey, job.survey, sizeof *survey)
-               : status;
+    census->items[0] = 0;
+    return status == GPUVEC_OK ? gsp_receive(schema->ctx, schema->backend, ticket, census,
+                                             job.survey, gsp_surveyed_bytes(job.takes_census))
+                               : status;
 }
 
 /* A radix sort is reckoned to take a pass for each byte in which keys differ. */
@@ -126,67 +128,6 @@ static void choose_rank_sort(const gsp_ranking *ranking, gsp_sorting *sorting)
     sorting->job.differing = gsp_low_mask(gsp_bit_length(ranking->count - 1));
 }
 
-/* keys is a bound or an estimate. spare is the room to leave for more, as far as there is any. */
-static gpuvec_status try_condensing(gsp_store *store, const gsp_queue *queue,
-                                    const gsp_survey *survey, uint64_t keys, uint64_t spare,
-                                    gsp_sorting *sorting)
-{
-    const uint32_t size = store->schema.key_size;
-    const uint32_t most = sorting->folding && queue->count >= store->tuning.condensed_batch
-                              ? gsp_most_condensed_keys(&store->schema, queue)
-                              : 0;
-    gsp_condensed condensed = {0};
-
-    if (!most || keys + spare / 8 > most)
-        return GPUVEC_OK;
-
-    const gpuvec_status status =
-        gsp_condense(&store->schema, queue, sorting->queued, survey->first,
-                     (uint32_t)gsp_min(keys + spare, most), sorting->folding->inputs, &condensed);
-
-    store->tuning.taken[condensed.count ? GSP_PATH_CONDENSED : GSP_PATH_NOT_CONDENSED]++;
-    if (condensed.count)
-        *sorting = (gsp_sorting){.path = GSP_PATH_SMALL_SORT,
-                                 .queued = {.data = condensed.codes, .size = size},
-                                 .sorted = {.size = size},
-                                 .most_keys = condensed.count,
-                                 .job = {.count = condensed.count, .key_size = size}};
-    return status;
-}
-
-/* Most of a wide sort's passes can be saved where the keys are few, or well spread. */
-static gpuvec_status shorten_wide_sort(gsp_store *store, const gsp_queue *queue,
-                                       const gsp_survey *survey, gsp_sorting *sorting)
-{
-    enum {
-        PASSES_FOR_TIES = 1,
-        SPARE_KEYS = 32
-    };
-    gsp_estimate estimate;
-    gsp_ranking ranking = {0};
-    gpuvec_status status = gsp_estimate_keys(&store->schema, queue, &sorting->sorted.packing,
-                                             sorting->job.differing, &estimate);
-
-    if (status == GPUVEC_OK)
-        status = try_condensing(store, queue, survey, estimate.likely_keys,
-                                estimate.likely_keys / 2 + SPARE_KEYS, sorting);
-    if (sorting->path == GSP_PATH_SMALL_SORT)
-        return status;
-    if (status == GPUVEC_OK && gsp_ranking_pays(queue, &estimate)) {
-        status = gsp_rank_codes(&store->schema, queue, survey, &estimate, &ranking);
-        store->tuning.taken[GSP_PATH_TOO_MANY_KEYS] += !ranking.count;
-    }
-    if (ranking.count) {
-        choose_rank_sort(&ranking, sorting);
-    } else if (status == GPUVEC_OK &&
-               passes_for(sorting->job.differing & gsp_low_mask(8 * estimate.idle_bytes)) >
-                   PASSES_FOR_TIES) {
-        sorting->path = GSP_PATH_TOP_SORT;
-        sorting->ties.shift = 8 * estimate.idle_bytes;
-    }
-    return status;
-}
-
 /* Without any, narrow keys are sorted about as fast as they are condensed. */
 static bool has_values(const gsp_schema *schema, const gsp_queue *queue)
 {
@@ -196,10 +137,89 @@ static bool has_values(const gsp_schema *schema, const gsp_queue *queue)
     return false;
 }
 
+static bool may_condense(const gsp_store *store, const gsp_queue *queue, const gsp_sorting *sorting)
+{
+    return sorting->folding && queue->count >= store->tuning.condensed_batch &&
+           (sorting->path == GSP_PATH_WIDE_SORT ||
+            (queue->count >= store->tuning.sampled_batch && has_values(&store->schema, queue)));
+}
+
+static gpuvec_status try_condensing(gsp_store *store, const gsp_queue *queue,
+                                    const gsp_condensing *how, gsp_sorting *sorting)
+{
+    const uint32_t size = store->schema.key_size;
+    gsp_condensed condensed = {0};
+    const gpuvec_status status =
+        gsp_condense(store, queue, how, sorting->folding->inputs, &condensed);
+
+    store->tuning.taken[GSP_PATH_PARTITIONED] += how->parts > 1;
+    store->tuning.taken[GSP_PATH_NOT_CONDENSED] += !condensed.count;
+    if (condensed.count)
+        *sorting = (gsp_sorting){.path = GSP_PATH_CONDENSED,
+                                 .sorted = {.size = size},
+                                 .most_keys = condensed.count,
+                                 .job = {.from = condensed.pairs,
+                                         .count = condensed.count,
+                                         .key_size = size,
+                                         .differing = how->census->survey.differing}};
+    return status;
+}
+
+/* Most of a wide sort's passes can be saved where the keys are few, or well spread. */
+static gpuvec_status shorten_wide_sort(gsp_store *store, const gsp_queue *queue,
+                                       const gsp_survey *survey, uint64_t likely_keys,
+                                       gsp_sorting *sorting)
+{
+    enum {
+        PASSES_FOR_TIES = 1
+    };
+    gsp_ranking ranking = {0};
+    uint32_t idle_bytes = 0;
+    gpuvec_status status = GPUVEC_OK;
+
+    if (likely_keys && gsp_ranking_pays(queue, likely_keys)) {
+        status = gsp_rank_codes(store, queue, survey, likely_keys, &ranking);
+        store->tuning.taken[GSP_PATH_TOO_MANY_KEYS] += !ranking.count;
+    }
+    if (ranking.count)
+        choose_rank_sort(&ranking, sorting);
+    else if (status == GPUVEC_OK)
+        status = gsp_find_idle_bytes(&store->schema, queue, &sorting->sorted.packing,
+                                     sorting->job.differing, &idle_bytes);
+    if (passes_for(sorting->job.differing & gsp_low_mask(8 * idle_bytes)) > PASSES_FOR_TIES) {
+        sorting->path = GSP_PATH_TOP_SORT;
+        sorting->ties.shift = 8 * idle_bytes;
+    }
+    return status;
+}
+
+static gpuvec_status shorten_radix_sort(gsp_store *store, const gsp_queue *queue,
+                                        const gsp_census *census, gsp_sorting *sorting)
+{
+    const uint64_t likely_keys = gsp_likely_keys(census);
+    gsp_condensing how = {.census = census,
+                          .keys = sorting->queued,
+                          .rider = sorting->rider,
+                          .has_wide_rider = sorting->job.has_wide_payloads};
+
+    /* A partition and the fold after it cost about as much as two passes and a sorted fold. */
+    if (may_condense(store, queue, sorting))
+        gsp_choose_parts(store, queue, (gsp_key_counts){likely_keys, sorting->most_keys},
+                         passes_for(sorting->job.differing) > 2, &how);
+
+    const gpuvec_status status = how.room ? try_condensing(store, queue, &how, sorting) : GPUVEC_OK;
+
+    if (status != GPUVEC_OK || sorting->path != GSP_PATH_WIDE_SORT ||
+        queue->count < store->tuning.sampled_batch)
+        return status;
+    return shorten_wide_sort(store, queue, &census->survey, likely_keys, sorting);
+}
+
 gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_rider rider,
                               gsp_folding *folding, gsp_sorting *sorting)
 {
-    gsp_survey survey;
+    gsp_census census;
+    const gsp_survey *survey = &census.survey;
     gpuvec_status status;
 
     *sorting = (gsp_sorting){
@@ -216,23 +236,29 @@ gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_ride
     };
     if (!queue->surveyed && queue->count <= gsp_min(store->tuning.small_batch, GSP_SMALL_BATCH))
         return GPUVEC_OK;
-    status = take_survey(&store->schema, queue, sorting->spoils_queue, &survey);
+    status = take_survey(store, queue, sorting->spoils_queue, &census);
     if (status != GPUVEC_OK)
         return status;
-    if (queue->surveyed && queue->low_words && gsp_shares_high_word(&survey))
-        sorting->queued = (gsp_sort_keys){queue->low_words, 4, {.base = survey.first >> 32 << 32}};
+    if (queue->surveyed && queue->low_words && gsp_shares_high_word(survey))
+        sorting->queued = (gsp_sort_keys){queue->low_words, 4, {.base = survey->first >> 32 << 32}};
     sorting->sorted = sorting->queued;
-    if (survey.highest - ~survey.not_lowest < sorting->most_keys)
-        sorting->most_keys = survey.highest - ~survey.not_lowest + 1;
-    if (survey.unsorted)
-        choose_radix_sort(queue, &survey, sorting);
-    else
+    if (survey->highest - ~survey->not_lowest < sorting->most_keys)
+        sorting->most_keys = survey->highest - ~survey->not_lowest + 1;
+    if (!survey->unsorted) {
         sorting->path = GSP_PATH_NO_SORT;
-    if (sorting->path == GSP_PATH_WIDE_SORT && queue->count >= store->tuning.sampled_batch)
-        return shorten_wide_sort(store, queue, &survey, sorting);
-    if (sorting->path == GSP_PATH_NARROW_SORT && has_values(&store->schema, queue))
-        return try_condensing(store, queue, &survey, sorting->most_keys, 0, sorting);
-    return GPUVEC_OK;
+        return GPUVEC_OK;
+    }
+    choose_radix_sort(queue, survey, sorting);
+    return shorten_radix_sort(store, queue, &census, sorting);
+}
+
+static void lay_out_distinct_sort(gsp_arena *arena, const gsp_schema *schema, gsp_sort_job *job)
+{
+    job->work = gsp_take(arena, schema->backend->distinct_bytes(job->count));
+    for (size_t i = 0; i < 2; i++) {
+        job->rooms[i].keys = gsp_take(arena, job->count * job->key_size);
+        job->rooms[i].payloads = gsp_take(arena, job->count * sizeof(uint32_t));
+    }
 }
 
 void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue *queue,
@@ -245,7 +271,9 @@ void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue 
     const bool has_low_words = sorting->queued.data == queue->low_words;
     const bool reuses_queue = sorting->spoils_queue && !is_small;
 
-    if (sorting->path == GSP_PATH_NO_SORT)
+    if (sorting->path == GSP_PATH_CONDENSED)
+        lay_out_distinct_sort(arena, &store->schema, job);
+    if (sorting->path == GSP_PATH_NO_SORT || sorting->path == GSP_PATH_CONDENSED)
         return;
     job->work = gsp_take(arena, is_small ? 0 : store->schema.backend->sort_bytes(job->count));
     /* With low words, the table's keys hold nothing, and have the room for 8 bytes of each pair. */
@@ -304,9 +332,12 @@ gpuvec_status gsp_sort(gsp_store *store, gsp_sorting *sorting, uint64_t *work, s
         return gsp_fill(&store->schema, work, sizeof *work, words, 0);
     job->zeroed = work;
     job->zeroed_words = words;
-    status = sorting->path == GSP_PATH_SMALL_SORT
-                 ? store->schema.backend->sort_small(store->schema.ctx, job)
-                 : radix_sort(store, sorting);
+    if (sorting->path == GSP_PATH_SMALL_SORT)
+        status = store->schema.backend->sort_small(store->schema.ctx, job);
+    else if (sorting->path == GSP_PATH_CONDENSED)
+        status = gsp_sort_distinct(store, job);
+    else
+        status = radix_sort(store, sorting);
     sorting->sorted.data = job->sorted.keys;
     if (sorting->rider) {
         store->tuning.taken[GSP_PATH_VALUES_RIDE]++;

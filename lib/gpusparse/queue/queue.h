@@ -37,6 +37,7 @@ typedef struct gsp_queue {
     uint64_t first_place;   /* of its sorted items, in a batch that several ranks share */
     uint64_t survey_ticket; /* 0, or that with which the survey was posted */
     bool surveyed;          /* it is one batch, whose codes are in low_words if the survey allows */
+    bool has_census;        /* that survey took one */
 } gsp_queue;
 
 uint8_t *gsp_gaps_in(const gsp_queue *queue, size_t column);

@@ -4,21 +4,29 @@
 
 #include "gpusparse/store/copy.h"
 
-/* The values' copy hides the survey's launches, and that of wide rows its trip to the host too. */
+bool gsp_takes_census(const gsp_schema *schema, const gsp_tuning *tuning, size_t items)
+{
+    return schema->key_size == sizeof(uint64_t) &&
+           items >= gsp_min(tuning->sampled_batch, tuning->condensed_batch);
+}
+
+/* The values' copy hides the survey's launches. A long one, of rows that cannot ride, hides its
+ * trip to the host too. */
 static gpuvec_status survey_amid_copies(gsp_copier *copier, gsp_queue *queue,
                                         const gsp_survey_job *job)
 {
     const gsp_schema *schema = copier->schema;
-    const bool is_wide = schema->row_bytes >= GSP_WIDE_ROW_BYTES;
+    const bool is_long = schema->row_bytes >= GSP_WIDE_ROW_BYTES ||
+                         (job->takes_census && schema->row_bytes > 2 * sizeof(uint64_t));
     gpuvec_status status;
 
     queue->survey_ticket = 0;
-    status = is_wide ? gsp_start_copies(copier) : gsp_finish_copies(copier);
+    status = is_long ? gsp_start_copies(copier) : gsp_finish_copies(copier);
     if (status == GPUVEC_OK)
         status = schema->backend->survey(schema->ctx, job);
-    if (status != GPUVEC_OK || !is_wide || !schema->backend->post)
+    if (status != GPUVEC_OK || !is_long || !schema->backend->post)
         return status;
-    return schema->backend->post(schema->ctx, job->survey, sizeof *job->survey,
+    return schema->backend->post(schema->ctx, job->survey, gsp_surveyed_bytes(job->takes_census),
                                  &queue->survey_ticket);
 }
 
@@ -36,6 +44,7 @@ static gpuvec_status stage_keys(gsp_copier *copier, gsp_queue *queue, const gpuv
         .low_words = queue->low_words,
         .codes = codes,
         .survey = queue->survey,
+        .takes_census = queue->has_census,
     };
 
     if (surveys)
@@ -45,10 +54,11 @@ static gpuvec_status stage_keys(gsp_copier *copier, gsp_queue *queue, const gpuv
 }
 
 gpuvec_status gsp_stage_batch(const gsp_schema *schema, gsp_queue *queue, const gsp_batch *batch,
-                              size_t small_batch)
+                              const gsp_tuning *tuning)
 {
     const size_t items = gpuvec_vector_length(batch->keys);
-    const bool surveys = !queue->count && items > small_batch && gpuvec_private_packed(batch->keys);
+    const bool surveys =
+        !queue->count && items > tuning->small_batch && gpuvec_private_packed(batch->keys);
     gsp_copier copier = {.schema = schema};
     gpuvec_status status;
 
@@ -64,6 +74,8 @@ gpuvec_status gsp_stage_batch(const gsp_schema *schema, gsp_queue *queue, const 
             status = gsp_copy_values(
                 &copier, column, gsp_values_in(column, queue->table, queue->count), values, items);
     }
+    if (surveys)
+        queue->has_census = gsp_takes_census(schema, tuning, items);
     if (status == GPUVEC_OK)
         status = stage_keys(&copier, queue, batch->keys, surveys);
     if (status == GPUVEC_OK)

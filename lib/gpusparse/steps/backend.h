@@ -34,6 +34,7 @@ extern "C" {
     X(hash)                                                                                        \
     X(index)                                                                                       \
     X(join)                                                                                        \
+    X(list)                                                                                        \
     X(lookup)                                                                                      \
     X(mark)                                                                                        \
     X(novelty)                                                                                     \
@@ -82,13 +83,19 @@ typedef struct gsp_backend {
     gpuvec_status (*fetch)(gpuvec_context *ctx, void *host, const void *words, size_t bytes);
     /* Sends them to the mailbox, and does not wait. NULL where fetching takes no time. */
     gpuvec_status (*post)(gpuvec_context *ctx, const void *words, size_t bytes, uint64_t *ticket);
-    size_t survey_bytes; /* a gsp_survey, and whatever else the back end notes for its sort */
+    size_t survey_bytes; /* a gsp_census, and whatever else the back end notes for its sort */
     gpuvec_status (*survey)(gpuvec_context *ctx, const gsp_survey_job *job);
     gpuvec_status (*condense)(gpuvec_context *ctx, const gsp_condense_job *job);
     size_t (*sort_bytes)(uint64_t items);
     gpuvec_status (*sort)(gpuvec_context *ctx, gsp_sort_job *job);
     /* Needs no differing, survey or work area. */
     gpuvec_status (*sort_small)(gpuvec_context *ctx, gsp_sort_job *job);
+    size_t (*distinct_bytes)(uint64_t keys);
+    /* For at most GSP_MOST_DISTINCT keys, no two equal. It needs no survey. */
+    gpuvec_status (*sort_distinct)(gpuvec_context *ctx, gsp_sort_job *job);
+    /* Mixes 64-bit codes, and sorts them by their parts alone, into the first room. The survey took
+     * a census, and the work area is that of a sort. */
+    gpuvec_status (*partition)(gpuvec_context *ctx, gsp_sort_job *job, uint64_t first_code);
     size_t (*plan_words)(uint64_t items);
     gpuvec_status (*plan)(gpuvec_context *ctx, const gsp_plan_job *job, gsp_counts *counts);
     size_t (*absorb_words)(uint64_t entries_and_items);
@@ -99,6 +106,17 @@ typedef struct gsp_backend {
     gpuvec_status (*flush_tiny)(gpuvec_context *ctx, const gsp_tiny_job *job, uint64_t *fresh);
 } gsp_backend;
 #undef GSP_STEP_MEMBER
+
+/* Takes words that were posted with the ticket, or fetches them if that is 0 or out of date. */
+static inline gpuvec_status gsp_receive(gpuvec_context *ctx, const gsp_backend *backend,
+                                        uint64_t ticket, void *host, const void *words,
+                                        size_t bytes)
+{
+    const gpuvec_mailbox *posted = gpuvec_private_mailbox_of(ctx, ticket);
+
+    return posted ? gsp_collect(ctx, posted, ticket, host, bytes)
+                  : backend->fetch(ctx, host, words, bytes);
+}
 
 const gsp_backend *gsp_cpu_backend(void);
 const gsp_backend *gsp_cuda_backend(void);

@@ -4,11 +4,13 @@
 #ifndef GSP_JOBS_H
 #define GSP_JOBS_H
 
+#include "census.h"
 #include "fold-run.h"
 
 enum {
-    GSP_ARRAYS = 8,        /* that one copy or merge takes */
-    GSP_SMALL_BATCH = 8192 /* the most that sort_small takes */
+    GSP_ARRAYS = 8,         /* that one copy or merge takes */
+    GSP_SMALL_BATCH = 8192, /* the most that sort_small takes */
+    GSP_MOST_DISTINCT = 1 << 20
 };
 
 typedef struct gsp_span {
@@ -32,8 +34,14 @@ typedef struct gsp_survey_job {
     uint32_t *low_words;
     void *codes;
     gsp_survey *survey;
-    gsp_ranks ranks; /* none, or the codes of GPUVEC_U32 keys; the gsp_survey is then void */
+    gsp_ranks ranks;   /* none, or the codes of GPUVEC_U32 keys; the gsp_survey is then void */
+    bool takes_census; /* of 64-bit codes, in the gsp_census that begins with the survey */
 } gsp_survey_job;
+
+GVEC_INLINE size_t gsp_surveyed_bytes(bool takes_census)
+{
+    return takes_census ? sizeof(gsp_census) : sizeof(gsp_survey);
+}
 
 typedef struct gsp_pairs {
     void *keys;

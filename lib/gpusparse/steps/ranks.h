@@ -16,7 +16,7 @@ typedef struct __attribute__((aligned(16))) gsp_cell {
     uint64_t number;
 } gsp_cell;
 
-/* Item 0's code has the number 0, and no cell. */
+/* Item 0's code has the number 0, and no cell. The count lies in one more cell, after the rest. */
 typedef struct gsp_code_table {
     gsp_cell *cells;
     uint64_t *others; /* counts the other codes. Once it reaches room, all is void */
@@ -25,10 +25,19 @@ typedef struct gsp_code_table {
     uint32_t room, code_size, cell_bits, most_probes;
 } gsp_code_table;
 
+GVEC_INLINE uint64_t gsp_cells_and_count(const gsp_code_table *table)
+{
+    return (UINT64_C(1) << table->cell_bits) + 1;
+}
+
+GVEC_INLINE uint32_t gsp_hash_to_bits(uint64_t held, uint32_t bits)
+{
+    return (uint32_t)((held ^ held >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32) >> (32 - bits);
+}
+
 GVEC_INLINE uint32_t gsp_home_cell(const gsp_code_table *table, uint64_t held)
 {
-    return (uint32_t)((held ^ held >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32) >>
-           (32 - table->cell_bits);
+    return gsp_hash_to_bits(held, table->cell_bits);
 }
 
 GVEC_INLINE gsp_cell gsp_glimpse_cell(const gsp_code_table *table, uint32_t cell)
@@ -82,30 +91,37 @@ GVEC_INLINE uint32_t gsp_number_of(const gsp_code_table *table, uint64_t held, g
     return held && seen.number < table->room ? (uint32_t)seen.number : 0;
 }
 
+GVEC_INLINE uint32_t gsp_look_up_number(const gsp_code_table *table, uint64_t held)
+{
+    return gsp_number_of(table, held, gsp_glimpse_cell(table, gsp_home_cell(table, held)));
+}
+
+GVEC_INLINE void gsp_list_first_code(const gsp_code_table *table)
+{
+    gsp_put(table->codes, table->code_size, 0, table->first_code);
+}
+
 /* For a few items that lie apart. It must come first, and it spares later steps a rush for the
  * same empty cells. */
 typedef struct gsp_seed_step {
     gsp_code_table table;
-    gsp_sort_keys keys; /* with a base at most */
+    const uint64_t *codes;
     uint64_t apart;
 } gsp_seed_step;
 
 GVEC_INLINE void gsp_seed_at(const gsp_seed_step *step, uint64_t i)
 {
-    const gsp_code_table *table = &step->table;
-    const uint64_t held = gsp_code_of(&step->keys, i * step->apart) ^ table->first_code;
-
-    gsp_number_of(table, held, gsp_glimpse_cell(table, gsp_home_cell(table, held)));
+    gsp_look_up_number(&step->table, step->codes[i * step->apart] ^ step->table.first_code);
     if (i == 0)
-        gsp_put(table->codes, table->code_size, 0, table->first_code);
+        gsp_list_first_code(&step->table);
 }
 
-/* Gives each item from first up to stop its code's number. For each i below apart. */
+/* Gives each item its code's number. For each i below apart. */
 typedef struct gsp_hash_step {
     gsp_code_table table;
     const uint64_t *codes;
     uint32_t *numbers;
-    uint64_t first, stop, apart;
+    uint64_t items, apart;
 } gsp_hash_step;
 
 GVEC_INLINE void gsp_hash_at(const gsp_hash_step *step, uint64_t i)
@@ -114,10 +130,9 @@ GVEC_INLINE void gsp_hash_at(const gsp_hash_step *step, uint64_t i)
     uint64_t held[GSP_HASHED_ITEMS];
     gsp_cell seen[GSP_HASHED_ITEMS];
 
-    i += step->first;
     GSP_UNROLL
     for (uint32_t k = 0; k < GSP_HASHED_ITEMS; k++)
-        held[k] = step->codes[gsp_min(i + k * step->apart, step->stop - 1)] ^ table->first_code;
+        held[k] = step->codes[gsp_min(i + k * step->apart, step->items - 1)] ^ table->first_code;
     GSP_UNROLL
     for (uint32_t k = 0; k < GSP_HASHED_ITEMS; k++)
         seen[k] = gsp_glimpse_cell(table, gsp_home_cell(table, held[k]));
@@ -125,7 +140,7 @@ GVEC_INLINE void gsp_hash_at(const gsp_hash_step *step, uint64_t i)
     for (uint32_t k = 0; k < GSP_HASHED_ITEMS; k++) {
         const uint32_t number = gsp_number_of(table, held[k], seen[k]);
 
-        if (i + k * step->apart < step->stop)
+        if (i + k * step->apart < step->items)
             step->numbers[i + k * step->apart] = number;
     }
 }

@@ -117,26 +117,10 @@ typedef struct gsp_stop_step {
     const uint32_t *ranks;
 } gsp_stop_step;
 
-/* The search takes several probes at once, since it waits for memory at each turn. */
 GVEC_INLINE void gsp_stop_at(const gsp_stop_step *step, uint64_t i)
 {
-    enum {
-        PARTS = 8
-    };
-    uint64_t first = 0, left = step->runs.items;
-
-    while (left > PARTS) {
-        const uint64_t part = left / PARTS;
-        uint32_t passed = 0;
-
-        GSP_UNROLL
-        for (uint32_t k = 1; k < PARTS; k++)
-            passed += step->ranks[first + k * part - 1] <= i;
-        first += passed * part;
-        left = passed == PARTS - 1 ? left - passed * part : part;
-    }
     step->runs.stops[i] =
-        (uint32_t)gpusparse_bisect_(step->ranks, GPUVEC_U32, first, first + left, i + 1);
+        (uint32_t)gpusparse_bisect_(step->ranks, GPUVEC_U32, 0, step->runs.items, i + 1);
 }
 
 /* For each run of a batch that made all the entries, one from each. */

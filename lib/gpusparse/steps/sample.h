@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A sample of a batch's 64-bit sort keys, which shows how many are distinct and how they spread. */
+/* A sample of a batch's 64-bit sort keys, which shows how they spread. */
 #ifndef GSP_SAMPLE_H
 #define GSP_SAMPLE_H
 
@@ -24,8 +24,7 @@ GVEC_INLINE void gsp_sample_at(const gsp_sample_step *step, uint64_t i)
 
 /* How a sorted sample's neighbours compare. It starts as zeros. */
 typedef struct gsp_likeness {
-    uint64_t twice, thrice; /* the keys that come at least that often */
-    uint64_t splits[8];     /* unequal neighbours, by the highest byte in which they differ */
+    uint64_t splits[8]; /* unequal neighbours, by the highest byte in which they differ */
 } gsp_likeness;
 
 enum {
@@ -41,20 +40,11 @@ typedef struct gsp_compare_step {
 GVEC_INLINE void gsp_compare_at(const gsp_compare_step *step, uint64_t i)
 {
     const uint64_t *keys = step->sorted, stop = gsp_min((i + 1) * GSP_COMPARED_KEYS, step->count);
-    uint64_t twice = 0, thrice = 0, splits = 0; /* the last has a byte for each count */
+    uint64_t splits = 0; /* a byte for each count */
 
-    for (uint64_t at = gsp_max(i * GSP_COMPARED_KEYS, 1); at < stop; at++) {
+    for (uint64_t at = gsp_max(i * GSP_COMPARED_KEYS, 1); at < stop; at++)
         if (keys[at] != keys[at - 1])
             splits += UINT64_C(1) << gvec_top_bit(keys[at] ^ keys[at - 1]) / 8 * 8;
-        else if (at < 2 || keys[at] != keys[at - 2])
-            twice++;
-        else
-            thrice += at < 3 || keys[at] != keys[at - 3];
-    }
-    if (twice)
-        gsp_atomic_add(&step->likeness->twice, twice);
-    if (thrice)
-        gsp_atomic_add(&step->likeness->thrice, thrice);
     for (uint32_t byte = 0; splits; byte++, splits >>= 8)
         if (splits & 0xff)
             gsp_atomic_add(&step->likeness->splits[byte], splits & 0xff);

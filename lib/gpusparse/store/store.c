@@ -16,7 +16,7 @@ enum {
     SHORT_TAIL = 4096,
     INDEXED_HEAD = 16384,
     SAMPLED_BATCH = 3 << 19, /* below it, the wait for a sample costs more than it can save */
-    CONDENSED_BATCH = SAMPLED_BATCH
+    CONDENSED_BATCH = 1 << 18
 };
 
 static size_t most_buckets(size_t entries)
@@ -35,13 +35,14 @@ gsp_store gsp_empty_store(gpuvec_context *ctx, const gsp_backend *backend, gpuve
     };
 
     return (gsp_store){.schema = schema,
-                       .tuning = {GSP_SMALL_BATCH,
-                                  SHORT_TAIL,
-                                  INDEXED_HEAD,
-                                  GSP_TINY_BATCH,
-                                  SAMPLED_BATCH,
-                                  CONDENSED_BATCH,
-                                  {0}}};
+                       .tuning = {.small_batch = GSP_SMALL_BATCH,
+                                  .short_tail = SHORT_TAIL,
+                                  .indexed_head = INDEXED_HEAD,
+                                  .tiny_batch = GSP_TINY_BATCH,
+                                  .sampled_batch = SAMPLED_BATCH,
+                                  .condensed_batch = CONDENSED_BATCH,
+                                  .group_keys = SIZE_MAX,
+                                  .group_bytes = SIZE_MAX}};
 }
 
 void gsp_free_store(gsp_store *store)

@@ -17,10 +17,12 @@ typedef enum gsp_path {
     GSP_PATH_WIDE_SORT,     /* a radix sort on 64-bit keys */
     GSP_PATH_RANK_SORT,     /* few distinct 64-bit keys, sorted by their ranks */
     GSP_PATH_TOP_SORT,      /* well-spread ones, sorted by their top bits */
+    GSP_PATH_CONDENSED,     /* few keys, whose items were folded with no sort */
     GSP_PATH_TINY,          /* the whole flush was one launch */
     GSP_PATH_TOO_MANY_KEYS, /* ranking was given up */
-    GSP_PATH_CONDENSED,     /* very few keys, whose items were folded with no sort */
-    GSP_PATH_NOT_CONDENSED, /* that was given up */
+    GSP_PATH_NOT_CONDENSED, /* so was condensing */
+    GSP_PATH_PARTITIONED,   /* the items were shared out in parts, to be condensed */
+    GSP_PATH_MANY_DISTINCT, /* the keys that were ranked or condensed were no small batch */
     GSP_PATH_LONG_TIES,     /* keys that shared their top bits were sorted at the side */
     GSP_PATH_SORT_AGAIN,    /* there were so many of them that all were sorted again */
     GSP_PATH_VALUES_RIDE,   /* the only input, of 4 or 8 bytes an item, was sorted with its keys */
@@ -44,8 +46,10 @@ typedef struct gsp_tuning {
     size_t short_tail;      /* a tail up to this length always stays, where there is room for it */
     size_t indexed_head;    /* the fewest entries that get an index; at least 1 */
     size_t tiny_batch;      /* the most items that are a tiny batch; it may only be lowered */
-    size_t sampled_batch;   /* the fewest whose 64-bit keys are sampled; at least 16 */
+    size_t sampled_batch;   /* the fewest whose 64-bit keys are ranked or sampled; at least 16 */
     size_t condensed_batch; /* the fewest that may be condensed */
+    size_t group_keys;      /* the most keys that are condensed in one part, if they have room */
+    size_t group_bytes;     /* the most shared memory in which wide values are condensed whole */
     uint64_t taken[GSP_PATHS];
 } gsp_tuning;
 

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* Cuts a batch that is condensed into groups. The bits of a sum depend on the cuts, which therefore
+ * suit a large GPU, and cannot ask the one at hand. */
+#include "grouping.h"
+
+enum {
+    MULTIPROCESSORS = 128,
+    WARPS_IN_EACH = 32,
+    BYTES_IN_EACH = 216 << 10,
+    MOST_ROUNDS = 16
+};
+
+uint32_t gsp_most_group_keys(uint32_t width)
+{
+    uint32_t room = 0;
+
+    for (uint32_t step = 1U << (GSP_NUMBER_BITS - 1); step; step /= 2)
+        if (gsp_group_bytes(room + step, gsp_slice_of(width), sizeof(uint64_t)) <= GSP_GROUP_BYTES)
+            room += step;
+    return room;
+}
+
+static uint64_t resident_groups(uint32_t room, uint32_t width)
+{
+    return MULTIPROCESSORS * gsp_min(BYTES_IN_EACH / gsp_group_bytes(room, width, sizeof(uint64_t)),
+                                     WARPS_IN_EACH / gsp_group_warps(room, width));
+}
+
+/* A group's start and end cost as much as its totals are long. Beside a long one's items that is
+ * little. */
+static uint64_t items_in_short_group(uint64_t room)
+{
+    return 512 + 2 * room;
+}
+
+static uint64_t items_in_long_group(uint64_t room)
+{
+    return 16384 + 16 * room;
+}
+
+void gsp_cut_into_groups(gsp_grouping *grouping, const uint32_t *part_items, uint32_t parts,
+                         uint32_t room, uint32_t width)
+{
+    uint64_t items = 0;
+
+    for (uint32_t part = 0; part < parts; part++)
+        items += part_items[part];
+
+    const uint64_t for_each_part = gsp_min(gsp_divide_up(resident_groups(room, width), parts),
+                                           items / (parts * items_in_short_group(room)));
+    const uint64_t shares = parts * gsp_max(for_each_part, 1);
+    const uint64_t rounds = 1 + items / (shares * items_in_long_group(room));
+
+    /* Parts differ in length, so their groups do too, and later rounds fill the gaps. */
+    *grouping = (gsp_grouping){.parts = parts,
+                               .rounds = parts > 1 ? (uint32_t)gsp_min(rounds, MOST_ROUNDS) : 1};
+    for (uint32_t part = 0; part < parts; part++) {
+        const uint64_t own = gsp_max((part_items[part] * shares + items / 2) / items, 1);
+
+        grouping->first_items[part + 1] = grouping->first_items[part] + part_items[part];
+        grouping->first_shares[part + 1] =
+            (uint16_t)(grouping->first_shares[part] + (part_items[part] ? own : 0));
+    }
+}
+
+uint32_t gsp_group_count(const gsp_grouping *grouping)
+{
+    return grouping->first_shares[grouping->parts] * grouping->rounds;
+}
+
+uint32_t gsp_list_stretches(const gsp_grouping *grouping, uint16_t first_groups[GSP_PARTS + 1])
+{
+    const uint32_t groups = gsp_group_count(grouping);
+    const uint32_t stretches =
+        grouping->parts > 1 ? grouping->parts : (uint32_t)gsp_divide_up(groups, GSP_CHUNK);
+
+    for (uint32_t i = 0; i <= stretches; i++)
+        first_groups[i] =
+            (uint16_t)(grouping->parts > 1 ? grouping->first_shares[i] * grouping->rounds
+                                           : gsp_min(i * GSP_CHUNK, groups));
+    return stretches;
+}
