@@ -17,6 +17,7 @@ static_assert(digits == GSP_PARTS, "a partition is one sweep");
 
 // A partition mixes the keys as it reads them.
 struct mixed_keys : radix::plain_keys {
+    // cppcheck-suppress duplInheritedMember ; here it is known only at run time
     bool encodes = false;
     uint64_t first_code = 0;
 
