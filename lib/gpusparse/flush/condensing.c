@@ -216,8 +216,8 @@ gpuvec_status gsp_condense(const gsp_store *store, const gsp_queue *queue,
     };
     uint64_t count = 0;
 
-    gsp_cut_into_groups(&space.job.grouping, is_in_parts(&space) ? how->census->items : &items,
-                        how->parts, how->room, gsp_widest_condensed(schema, queue));
+    gsp_cut_into_groups(&space.job.grouping, items, is_in_parts(&space) ? how->census->items : NULL,
+                        how->room, gsp_widest_condensed(schema, queue));
     space.stretches = gsp_list_stretches(&space.job.grouping, space.subtotal.first_groups);
 
     const gpuvec_status status = run(&space, &count);

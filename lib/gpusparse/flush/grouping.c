@@ -38,14 +38,10 @@ static uint64_t items_in_long_group(uint64_t room)
     return 16384 + 16 * room;
 }
 
-void gsp_cut_into_groups(gsp_grouping *grouping, const uint32_t *part_items, uint32_t parts,
+void gsp_cut_into_groups(gsp_grouping *grouping, uint32_t items, const uint32_t *part_items,
                          uint32_t room, uint32_t width)
 {
-    uint64_t items = 0;
-
-    for (uint32_t part = 0; part < parts; part++)
-        items += part_items[part];
-
+    const uint32_t parts = part_items ? GSP_PARTS : 1;
     const uint64_t for_each_part = gsp_min(gsp_divide_up(resident_groups(room, width), parts),
                                            items / (parts * items_in_short_group(room)));
     const uint64_t shares = parts * gsp_max(for_each_part, 1);
@@ -55,11 +51,12 @@ void gsp_cut_into_groups(gsp_grouping *grouping, const uint32_t *part_items, uin
     *grouping = (gsp_grouping){.parts = parts,
                                .rounds = parts > 1 ? (uint32_t)gsp_min(rounds, MOST_ROUNDS) : 1};
     for (uint32_t part = 0; part < parts; part++) {
-        const uint64_t own = gsp_max((part_items[part] * shares + items / 2) / items, 1);
+        const uint32_t own_items = part_items ? part_items[part] : items;
+        const uint64_t own_shares =
+            gsp_max((own_items * shares + items / 2) / items, own_items > 0);
 
-        grouping->first_items[part + 1] = grouping->first_items[part] + part_items[part];
-        grouping->first_shares[part + 1] =
-            (uint16_t)(grouping->first_shares[part] + (part_items[part] ? own : 0));
+        grouping->first_items[part + 1] = grouping->first_items[part] + own_items;
+        grouping->first_shares[part + 1] = (uint16_t)(grouping->first_shares[part] + own_shares);
     }
 }
 

@@ -7,8 +7,9 @@
 
 /* The most keys for which a group has room, at that width. */
 uint32_t gsp_most_group_keys(uint32_t width);
-/* The groups have that room and width. part_items has a count for each part. */
-void gsp_cut_into_groups(gsp_grouping *grouping, const uint32_t *part_items, uint32_t parts,
+/* The groups have that room and width. part_items is NULL for one part, or has each part's count.
+ */
+void gsp_cut_into_groups(gsp_grouping *grouping, uint32_t items, const uint32_t *part_items,
                          uint32_t room, uint32_t width);
 uint32_t gsp_group_count(const gsp_grouping *grouping);
 /* The stretches of groups that are folded into one subtotal: each part's, or with only one part, a
