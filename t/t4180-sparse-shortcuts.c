@@ -204,7 +204,7 @@ static void tiny_batch_after_a_fault(gpuvec_context *ctx)
 
 static const tap_case cases[] = {
     {"few distinct wide keys are sorted by rank", few_keys, TAP_BACKENDS},
-    {"ranking is given up when the keys are more than the sample showed", more_keys_than_it_seemed,
+    {"ranking is given up when the keys are more than the census showed", more_keys_than_it_seemed,
      TAP_BACKENDS},
     {"well-spread keys are sorted by their top bits", spread_keys, TAP_BACKENDS},
     {"crowds that share their top bits end in order", crowds_among_spread_keys, TAP_BACKENDS},

@@ -9,7 +9,7 @@ namespace
 
 // Each ends with atomics on the same words, for each byte of the codes.
 template <class Staged>
-constexpr unsigned most_blocks = 4096 / sizeof(Staged);
+constexpr unsigned most_blocks = sizeof(Staged) == 8 ? 384 : 1024;
 
 __device__ void add_to(gsp_survey *all, const gsp_survey &seen)
 {
@@ -77,10 +77,8 @@ __device__ void count_level(level_counts &counts, uint64_t mixed)
     atomicAdd(&counts[gsp_level_of(mixed)][gsp_part_of(mixed)], 1);
 }
 
-// It is a barrier.
-__device__ void report_census(gsp_survey *all, const level_counts &counts, uint32_t repeats)
+__device__ void report_census(gsp_survey *all, const level_counts &counts)
 {
-    __shared__ unsigned by_warp[warps];
     static_assert(GSP_PARTS == threads, "a thread reports a part");
     gsp_census &census = reinterpret_cast<counted_survey *>(all)->census;
     uint32_t items = 0, levels = 0;
@@ -90,9 +88,6 @@ __device__ void report_census(gsp_survey *all, const level_counts &counts, uint3
         items += counts[level][threadIdx.x];
         levels |= (counts[level][threadIdx.x] ? 1U : 0U) << level;
     }
-    repeats = count_across_block(by_warp, warp_sum(repeats)).total;
-    if (repeats && threadIdx.x == 0)
-        gsp_atomic_add(&census.repeats, repeats);
     if (items) {
         atomicAdd(&census.items[threadIdx.x], items);
         atomicOr(&census.levels[threadIdx.x], levels);
@@ -121,7 +116,6 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
         return;
     const Key first = code_of(keys[0]);
     Key lowest = first, highest = first, differing = 0;
-    uint32_t repeats = 0;
     bool unsorted = false;
 
     // Where keys from all over the batch already tell, every block gives up at once.
@@ -164,7 +158,6 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
             if (row * warp_size + lane() > last)
                 continue;
             count_bytes(counts, static_cast<Staged>(code));
-            repeats += code == previous;
             if (takes_census)
                 count_level(levels, gsp_mix(code ^ first));
             if (staged)
@@ -179,7 +172,7 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
         report(job.survey, {first, ~static_cast<uint64_t>(lowest), highest, differing, unsorted});
     report_counts<Staged>(job.survey, counts);
     if (takes_census)
-        report_census(job.survey, levels, repeats);
+        report_census(job.survey, levels);
 }
 
 template <class Key, class Staged, bool ranks = false>

@@ -56,16 +56,13 @@ static void take_census(const gsp_survey_job *job, gsp_range range)
     const uint64_t *keys = job->keys;
     gsp_census *census = (gsp_census *)job->survey;
     uint32_t items[GSP_PARTS] = {0}, levels[GSP_PARTS] = {0};
-    uint64_t repeats = 0;
 
     for (uint64_t i = range.first; i < range.stop; i++) {
         const uint64_t mixed = gsp_mix(keys[i] ^ keys[0]);
 
-        repeats += keys[i] == keys[i - (i > 0)];
         items[gsp_part_of(mixed)]++;
         levels[gsp_part_of(mixed)] |= 1U << gsp_level_of(mixed);
     }
-    gsp_atomic_add(&census->repeats, repeats);
     for (uint32_t part = 0; part < GSP_PARTS; part++) {
         __atomic_fetch_add(&census->items[part], items[part], __ATOMIC_RELAXED);
         __atomic_fetch_or(&census->levels[part], levels[part], __ATOMIC_RELAXED);

@@ -6,7 +6,7 @@
 #include "grouping.h"
 
 enum {
-    LEAST_REPEATS = 10 /* of each key, for parts to pay */
+    LEAST_REPEATS = 16 /* of each key, for parts to pay */
 };
 
 bool gsp_is_condensed(const gsp_column *column, const gsp_supply *supply)
@@ -72,30 +72,18 @@ static uint32_t room_for_whole(gsp_key_counts keys, uint64_t most)
     return room_for(keys.likely, 1, most);
 }
 
-/* Warps that keep elements are slow where few groups fit, and on runs of one key, which take every
- * step of a fold by pairs. In parts, such a batch has so few keys that teams keep the totals. */
-static bool is_slow_whole(const gsp_schema *schema, const gsp_queue *queue,
-                          const gsp_census *census, uint32_t room)
-{
-    const uint32_t width = gsp_widest_condensed(schema, queue);
-
-    return gsp_keeper_for(room, width) == GSP_ELEMENT_WARPS &&
-           (census->repeats > queue->count / 2 ||
-            gsp_group_bytes(room, width, sizeof(uint64_t)) > GSP_GROUP_BYTES);
-}
-
 void gsp_choose_parts(const gsp_store *store, const gsp_queue *queue, gsp_key_counts keys,
                       bool may_partition, gsp_condensing *how)
 {
     const uint32_t most = most_room(&store->schema, queue);
-    const uint32_t whole = room_for_whole(keys, gsp_min(most, store->tuning.group_keys));
-    const uint32_t in_parts =
-        may_partition && keys.likely && keys.likely <= queue->count / LEAST_REPEATS
-            ? room_for(keys.likely, GSP_PARTS, most)
-            : 0;
 
-    how->parts = whole && !(in_parts && is_slow_whole(&store->schema, queue, how->census, whole))
-                     ? 1
-                     : GSP_PARTS;
-    how->room = how->parts == 1 ? whole : in_parts;
+    how->parts = 1;
+    how->room = room_for_whole(keys, gsp_min(most, store->tuning.group_keys));
+    if (!how->room && may_partition && keys.likely && keys.likely <= queue->count / LEAST_REPEATS) {
+        how->parts = GSP_PARTS;
+        how->room = room_for(keys.likely, GSP_PARTS, most);
+        /* Too much for teams, whose many strands would gather from all over the queue at once. */
+        if (how->room && gsp_widest_condensed(&store->schema, queue) > 1)
+            how->room = (uint32_t)gsp_max(how->room, GSP_MOST_TEAM_KEYS + 1);
+    }
 }

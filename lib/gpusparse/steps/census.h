@@ -15,7 +15,6 @@ enum {
 /* It starts as zeros, and stays so where the survey staged low words. */
 typedef struct gsp_census {
     gsp_survey survey;
-    uint64_t repeats; /* the items with the code of the one before, and item 0 */
     uint32_t items[GSP_PARTS];
     uint32_t levels[GSP_PARTS]; /* a bit for each that some code of the part has */
 } gsp_census;

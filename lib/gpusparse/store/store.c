@@ -15,7 +15,7 @@ enum {
 enum {
     SHORT_TAIL = 4096,
     INDEXED_HEAD = 16384,
-    SAMPLED_BATCH = 3 << 19, /* below it, the wait for a sample costs more than it can save */
+    SAMPLED_BATCH = 3 << 18, /* below it, the wait for a sample costs more than it can save */
     CONDENSED_BATCH = 1 << 18
 };
 
