@@ -185,8 +185,8 @@ static void check_many_keys(gpuvec_context *ctx, gpuvec_context *other, const ch
          GSP_PATH_CONDENSED},
         {160001, 2, "wide(r % 8900)", AS_CHOSEN, GSP_PATH_MANY_DISTINCT},
         {700001, 5, "wide(r % 40000)", AS_CHOSEN, GSP_PATH_PARTITIONED},
-        {16000001, 5, "wide(r % 4 ? r % 200000 : i % 3)", AS_CHOSEN, GSP_PATH_PARTITIONED},
-        {20000001, 1, "wide(r % 4 ? r % 260000 : i % 3)", AS_CHOSEN, GSP_PATH_PARTITIONED},
+        {5500001, 8, "wide(r % 4 ? r % 200000 : i % 3)", AS_CHOSEN, GSP_PATH_PARTITIONED},
+        {14000001, 1, "wide(r % 4 ? r % 260000 : i % 3)", AS_CHOSEN, GSP_PATH_PARTITIONED},
     };
 
     for (size_t i = 0; i < COUNT_OF(sizes) - (tap_quick() ? 3 : tap_long() ? 0 : 2); i++) {
@@ -299,7 +299,7 @@ static void operands_keep_their_order(gpuvec_context *ctx)
 static void more_keys_than_it_seemed(gpuvec_context *ctx)
 {
     static const char *const keys[] = {"i > n - 600 ? alike(i) : alike(i ? r % 5 : 0)",
-                                       "alike(i * 30 / n + (r % 2 && i))"};
+                                       "alike(i * 100 / n + (r % 2 && i))"};
 
     for (size_t form = 0; form < 2 * COUNT_OF(keys); form++) {
         const batch items = {GPUVEC_U64,

@@ -26,28 +26,27 @@ static uint64_t resident_groups(uint32_t room, uint32_t width)
                                      WARPS_IN_EACH / gsp_group_warps(room, width));
 }
 
-/* A group's start and end cost as much as its totals are long. Beside a long one's items that is
- * little. */
-static uint64_t items_in_short_group(uint64_t room)
+/* A group's start and end cost as much as its totals are long. */
+static uint64_t fewest_items(uint64_t room)
 {
     return 512 + 2 * room;
 }
 
-static uint64_t items_in_long_group(uint64_t room)
+/* Wide rows are gathered, and share more cache lines in shorter rounds. */
+static uint64_t items_for_a_round(uint64_t room, uint32_t width)
 {
-    return 16384 + 16 * room;
+    return (width > 1 ? 2048 : 16384) + 8 * room;
 }
 
 void gsp_cut_into_groups(gsp_grouping *grouping, uint32_t items, const uint32_t *part_items,
                          uint32_t room, uint32_t width)
 {
     const uint32_t parts = part_items ? GSP_PARTS : 1;
-    const uint64_t for_each_part = gsp_min(gsp_divide_up(resident_groups(room, width), parts),
-                                           items / (parts * items_in_short_group(room)));
+    const uint64_t for_each_part =
+        gsp_min(resident_groups(room, width), items / fewest_items(room)) / parts;
     const uint64_t shares = parts * gsp_max(for_each_part, 1);
-    const uint64_t rounds = 1 + items / (shares * items_in_long_group(room));
+    const uint64_t rounds = gsp_max(items / (shares * items_for_a_round(room, width)), 1);
 
-    /* Parts differ in length, so their groups do too, and later rounds fill the gaps. */
     *grouping = (gsp_grouping){.parts = parts,
                                .rounds = parts > 1 ? (uint32_t)gsp_min(rounds, MOST_ROUNDS) : 1};
     for (uint32_t part = 0; part < parts; part++) {
