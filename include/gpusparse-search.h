@@ -199,7 +199,7 @@ GPUSPARSE_INLINE gpusparse_range_ gpusparse_follow_guess_(const gpusparse_view *
                                     (float)(int64_t)(found - earlier) +
                                 0.5F;
 
-            leap = slots < (float)(int64_t)left ? (uint64_t)(int64_t)slots : UINT64_MAX;
+            leap = slots < (float)(int64_t)left ? (uint64_t)(int64_t)slots : left + 1;
         }
         leap = leap > left ? left / 2 : leap - (leap != 0);
         earlier = found;
