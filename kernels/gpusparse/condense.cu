@@ -59,6 +59,14 @@ auto kernel_for(uint32_t room, uint32_t width)
     }
 }
 
+// At least two blocks should fit, with what the driver adds to each.
+int percent_for_gathering(uint32_t block_bytes, int most_bytes)
+{
+    const uint64_t for_two = gsp_divide_up(2 * (block_bytes + 1024) * 100, most_bytes + 1024);
+
+    return static_cast<int>(gsp_min(gsp_max(for_two, GSP_GATHERING_PERCENT), 100));
+}
+
 template <fold_kind kind>
 cudaError_t launch_slices(const gsp_condense_job &job, cudaStream_t stream)
 {
@@ -74,13 +82,16 @@ cudaError_t launch_slices(const gsp_condense_job &job, cudaStream_t stream)
          error == cudaSuccess && elements.width;
          elements = {elements.width, job.width - elements.first - elements.width}) {
         const auto kernel = kernel_for<kind>(room, elements.width);
+        const uint32_t bytes = gsp_group_bytes(room, elements.width, element_bytes);
 
         // The same for every job, since other threads may be about to launch the kernel.
         error = allow_shared_bytes(address_of(kernel), most_bytes);
+        if (error == cudaSuccess && job.width > 1)
+            error = prefer_shared_percent(
+                address_of(kernel), job.order ? percent_for_gathering(bytes, most_bytes) : -1);
         if (error == cudaSuccess)
             error = launch_chained(kernel,
-                                   {grid, gsp_group_warps(room, elements.width) * warp_size,
-                                    gsp_group_bytes(room, elements.width, element_bytes)},
+                                   {grid, gsp_group_warps(room, elements.width) * warp_size, bytes},
                                    stream, job, elements);
     }
     return error;

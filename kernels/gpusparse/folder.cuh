@@ -126,26 +126,43 @@ __device__ inline row_place with_all_steps(row_place place)
     return {place.total, steps};
 }
 
-template <fold_kind kind, bool has_all_steps>
-__device__ void fold_row(const gsp_condense_job &job, row_place place,
-                         typename folder<kind>::Bits value, uint64_t *totals)
+// Several rows take their steps together, so that one's wait hides another's.
+template <fold_kind kind, bool has_all_steps, uint32_t rows>
+__device__ void fold_rows(const gsp_condense_job &job, row_place (&places)[rows],
+                          const typename folder<kind>::Bits (&values)[rows], uint64_t *totals)
 {
-    uint64_t term = folder<kind>::term_of(job, value);
+    uint64_t terms[rows];
+    uint32_t left = 0;
 
+#pragma unroll
+    for (uint32_t row = 0; row < rows; row++) {
+        terms[row] = folder<kind>::term_of(job, values[row]);
+        left |= places[row].next;
+    }
 #pragma unroll 1
-    while (any_lane(place.next)) {
-        const uint32_t distance = place.next % warp_size;
-        const uint64_t later = shuffle_down(term, distance);
+    while (any_lane(left)) {
+        left = has_all_steps ? left / warp_size : 0;
+#pragma unroll
+        for (uint32_t row = 0; row < rows; row++) {
+            uint32_t &next = places[row].next;
+            const uint32_t distance = next % warp_size;
+            const uint64_t later = shuffle_down(terms[row], distance);
 
-        term = distance ? folder<kind>::reduce(job, term, later) : term;
-        place.next = has_all_steps ? place.next / warp_size : next_after_step(place.next);
+            terms[row] = distance ? folder<kind>::reduce(job, terms[row], later) : terms[row];
+            next = has_all_steps ? next / warp_size : next_after_step(next);
+            left |= has_all_steps ? 0 : next;
+        }
     }
-    if (place.total != row_place::none) {
-        auto *total = reinterpret_cast<uint64_t *>(reinterpret_cast<char *>(totals) + place.total);
+#pragma unroll
+    for (uint32_t row = 0; row < rows; row++) {
+        if (places[row].total != row_place::none) {
+            auto *total =
+                reinterpret_cast<uint64_t *>(reinterpret_cast<char *>(totals) + places[row].total);
 
-        *total = folder<kind>::reduce(job, *total, term);
+            *total = folder<kind>::reduce(job, *total, terms[row]);
+        }
+        sync_warp();
     }
-    sync_warp();
 }
 
 } // namespace gsp

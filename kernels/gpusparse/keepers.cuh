@@ -44,12 +44,14 @@ class strand_warps
             load(work, first + done + turn, next);
             if (!work.number_keys(own.keys, numbers))
                 return false;
+
+            row_place places[rows];
+
 #pragma unroll
             for (uint32_t row = 0; row < rows; row++)
-                fold_row<kind, false>(
-                    work.job,
-                    place_in_row(numbers[row], first + done + row * warp_size < stop, work.room),
-                    own.values[row], totals);
+                places[row] =
+                    place_in_row(numbers[row], first + done + row * warp_size < stop, work.room);
+            fold_rows<kind, false>(work.job, places, own.values, totals);
         }
         return true;
     }
@@ -203,11 +205,7 @@ class element_warps
             if (work.table.has_overflowed())
                 return false;
 
-            const Bits *value = staged + lane() * pitch + warp();
-
-#pragma unroll(kind == fold_kind::any ? 1 : team)
-            for (uint32_t k = 0; k < team && k < work.width; k++, value += warp_size * pitch)
-                fold_row<kind, true>(work.job, places[k * warp_size + lane()], *value, totals);
+            fold_element(work, places + lane(), staged + lane() * pitch + warp(), totals);
         }
         return true;
     }
@@ -229,6 +227,28 @@ class element_warps
         for (uint32_t k = 0; k < team; k++)
             row.values[k] = work.element_of<kind, team>(shuffle(item, k * teams + lane() / team));
         return row;
+    }
+
+    // Folds as many rows at once as it can, of those from the first on.
+    template <uint32_t rows = kind == fold_kind::any ? 1 : 4>
+    __device__ static void fold_element(const group_work &work, const row_place *own_places,
+                                        const Bits *own_values, uint64_t *totals,
+                                        uint32_t first = 0)
+    {
+#pragma unroll 1
+        for (; first + rows <= work.width; first += rows) {
+            row_place places[rows];
+            Bits values[rows];
+
+#pragma unroll
+            for (uint32_t row = 0; row < rows; row++) {
+                places[row] = own_places[(first + row) * warp_size];
+                values[row] = own_values[(first + row) * warp_size * (work.width | 1)];
+            }
+            fold_rows<kind, true>(work.job, places, values, totals);
+        }
+        if constexpr (rows > 1)
+            fold_element<rows - 1>(work, own_places, own_values, totals, first);
     }
 
     __device__ static void stage(const loaded_row &row, Bits *first, uint32_t pitch)

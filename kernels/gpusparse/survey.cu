@@ -9,7 +9,7 @@ namespace
 
 // Each ends with atomics on the same words, for each byte of the codes.
 template <class Staged>
-constexpr unsigned most_blocks = sizeof(Staged) == 8 ? 384 : 1024;
+constexpr unsigned most_blocks = 4096 / sizeof(Staged);
 
 __device__ void add_to(gsp_survey *all, const gsp_survey &seen)
 {

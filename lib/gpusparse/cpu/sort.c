@@ -162,6 +162,7 @@ gpuvec_status gsp_cpu_partition(gpuvec_context *ctx, gsp_sort_job *job, uint64_t
                        .first_code = first_code};
 
     _Static_assert((int)GSP_PART_BITS <= (int)SHORT_DIGIT_BITS, "a sort's work area will do");
+    memset(job->zeroed, 0, job->zeroed_words * sizeof *job->zeroed);
     run_pass(ctx, &pass, job->count);
     job->sorted = pass.to;
     return GPUVEC_OK;

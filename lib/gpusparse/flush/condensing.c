@@ -88,10 +88,15 @@ static gpuvec_status open_area(workspace *space, gpuvec_scratch_area area,
     return status;
 }
 
+/* It empties the tables on the way. */
 static gpuvec_status partition(workspace *space)
 {
     const gsp_schema *schema = space->schema;
     gsp_condense_job *job = &space->job;
+
+    space->partition.zeroed = (uint64_t *)job->table.cells;
+    space->partition.zeroed_words = gsp_words_in_tables(&job->table, GSP_PARTS);
+
     const gpuvec_status status =
         schema->backend->partition(schema->ctx, &space->partition, space->list.first_code);
 
@@ -170,9 +175,8 @@ static gpuvec_status run(workspace *space, uint64_t *count)
     if (status == GPUVEC_OK)
         status = open_area(space, GPUVEC_SCRATCH_SPARSE_BATCH, lay_out_work);
     if (status == GPUVEC_OK)
-        status = gsp_empty_tables(space->schema, &space->job.table, space->how->parts);
-    if (status == GPUVEC_OK && is_in_parts(space))
-        status = partition(space);
+        status = is_in_parts(space) ? partition(space)
+                                    : gsp_empty_table(space->schema, &space->job.table);
     if (status == GPUVEC_OK)
         status = condense_columns(space);
     if (status == GPUVEC_OK)

@@ -6,7 +6,7 @@
 enum {
     MULTIPROCESSORS = 128,
     WARPS_IN_EACH = 32,
-    BYTES_IN_EACH = 216 << 10,
+    BYTES_IN_EACH = 228 << 10,
     MOST_ROUNDS = 16
 };
 
@@ -20,9 +20,11 @@ uint32_t gsp_most_group_keys(uint32_t width)
     return room;
 }
 
-static uint64_t resident_groups(uint32_t room, uint32_t width)
+static uint64_t resident_groups(uint32_t room, uint32_t width, bool gathers)
 {
-    return MULTIPROCESSORS * gsp_min(BYTES_IN_EACH / gsp_group_bytes(room, width, sizeof(uint64_t)),
+    const uint32_t bytes = BYTES_IN_EACH * (gathers ? GSP_GATHERING_PERCENT : 95) / 100;
+
+    return MULTIPROCESSORS * gsp_min(bytes / gsp_group_bytes(room, width, sizeof(uint64_t)),
                                      WARPS_IN_EACH / gsp_group_warps(room, width));
 }
 
@@ -35,7 +37,7 @@ static uint64_t fewest_items(uint64_t room)
 /* Wide rows are gathered, and share more cache lines in shorter rounds. */
 static uint64_t items_for_a_round(uint64_t room, uint32_t width)
 {
-    return (width > 1 ? 2048 : 16384) + 8 * room;
+    return (width > 1 ? 2048 : 12288) + 12 * room;
 }
 
 void gsp_cut_into_groups(gsp_grouping *grouping, uint32_t items, const uint32_t *part_items,
@@ -43,7 +45,8 @@ void gsp_cut_into_groups(gsp_grouping *grouping, uint32_t items, const uint32_t 
 {
     const uint32_t parts = part_items ? GSP_PARTS : 1;
     const uint64_t for_each_part =
-        gsp_min(resident_groups(room, width), items / fewest_items(room)) / parts;
+        gsp_min(resident_groups(room, width, parts > 1 && width > 1), items / fewest_items(room)) /
+        parts;
     const uint64_t shares = parts * gsp_max(for_each_part, 1);
     const uint64_t rounds = gsp_max(items / (shares * items_for_a_round(room, width)), 1);
 

@@ -2,19 +2,22 @@
 /* What ranking and condensing share: tables that number distinct codes, and the sort of those. */
 #include "numbering.h"
 
+size_t gsp_words_in_tables(const gsp_code_table *first, uint32_t tables)
+{
+    return tables * gsp_cells_and_count(first) * (sizeof(gsp_cell) / sizeof(uint64_t));
+}
+
 void gsp_lay_out_tables(gsp_arena *arena, gsp_code_table *first, uint32_t tables)
 {
-    first->cells = gsp_take(arena, tables * gsp_cells_and_count(first) * sizeof(gsp_cell));
+    first->cells = gsp_take(arena, gsp_words_in_tables(first, tables) * sizeof(uint64_t));
     first->others = first->cells ? &first->cells[gsp_cells_and_count(first) - 1].number : NULL;
 }
 
 /* As a step, it does not break a GPU's chain of kernels. */
-gpuvec_status gsp_empty_tables(const gsp_schema *schema, const gsp_code_table *first,
-                               uint32_t tables)
+gpuvec_status gsp_empty_table(const gsp_schema *schema, const gsp_code_table *table)
 {
-    return schema->backend->fill(schema->ctx, &(gsp_fill_step){first->cells, 0, sizeof(uint64_t)},
-                                 tables * gsp_cells_and_count(first) * sizeof(gsp_cell) /
-                                     sizeof(uint64_t));
+    return schema->backend->fill(schema->ctx, &(gsp_fill_step){table->cells, 0, sizeof(uint64_t)},
+                                 gsp_words_in_tables(table, 1));
 }
 
 gpuvec_status gsp_sort_distinct(gsp_store *store, gsp_sort_job *job)

@@ -7,8 +7,8 @@
 
 /* Takes the cells and counts of that many tables, and leaves the codes to the caller. */
 void gsp_lay_out_tables(gsp_arena *arena, gsp_code_table *first, uint32_t tables);
-gpuvec_status gsp_empty_tables(const gsp_schema *schema, const gsp_code_table *first,
-                               uint32_t tables);
+size_t gsp_words_in_tables(const gsp_code_table *first, uint32_t tables);
+gpuvec_status gsp_empty_table(const gsp_schema *schema, const gsp_code_table *table);
 /* The job's keys are distinct. */
 gpuvec_status gsp_sort_distinct(gsp_store *store, gsp_sort_job *job);
 

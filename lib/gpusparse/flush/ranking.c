@@ -51,7 +51,7 @@ static gpuvec_status number_items(const gsp_schema *schema, const gsp_queue *que
                                 queue->count,
                                 gsp_round_up(gsp_divide_up(queue->count, GSP_HASHED_ITEMS), 32)};
     uint64_t others = 0;
-    gpuvec_status status = gsp_empty_tables(schema, table, 1);
+    gpuvec_status status = gsp_empty_table(schema, table);
 
     if (status == GPUVEC_OK)
         status = schema->backend->seed(

@@ -12,6 +12,8 @@ enum {
     GSP_MOST_GROUP_WIDTH = 8,
     GSP_GROUP_BYTES = 65536, /* which every GPU has */
     GSP_MOST_TEAM_KEYS = 61, /* that fit there */
+    /* Of a multiprocessor's shared memory. The rest is cache, which a gather's loads need. */
+    GSP_GATHERING_PERCENT = 70,
     GSP_NUMBER_BITS = 11,
     GSP_FEWEST_CELL_BITS = 10,
     GSP_MOST_CELL_BITS = 12

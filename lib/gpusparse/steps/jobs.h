@@ -65,7 +65,7 @@ typedef struct gsp_sort_job {
     uint64_t differing;       /* not 0, and has every bit in which two keys differ */
     const gsp_survey *survey; /* NULL, or the back end's survey of these very keys */
     void *work;
-    uint64_t *zeroed; /* the work area of the plan that follows, which the sort clears */
+    uint64_t *zeroed; /* the work area of what follows, which the sort clears */
     uint64_t zeroed_words;
 } gsp_sort_job;
 

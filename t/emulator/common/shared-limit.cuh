@@ -5,3 +5,8 @@
 #include "cuda_runtime.h"
 
 using emulator::allow_shared_bytes;
+
+inline cudaError_t prefer_shared_percent(const void *, int percent)
+{
+    return percent >= -1 && percent <= 100 ? cudaSuccess : cudaErrorInvalidValue;
+}
