@@ -161,52 +161,68 @@ GPUSPARSE_INLINE uint64_t gpusparse_descend_(const gpusparse_view *view, gpuspar
 }
 
 /* Whether the keys from a slot to one four away, in a range of more than eight, are consecutive. */
-GPUSPARSE_INLINE bool gpusparse_is_in_row_(const gpusparse_view *view, gpusparse_range_ range,
-                                           uint64_t slot, uint64_t found)
+GPUSPARSE_INLINE bool gpusparse_is_in_row_(const gpusparse_view *view, uint64_t slot,
+                                           uint64_t found, uint64_t end)
 {
-    const uint64_t beside = (slot ^ 4) < range.last ? slot ^ 4 : slot - 4;
+    const uint64_t beside = (slot ^ 4) < end ? slot ^ 4 : slot - 4;
 
     return gpusparse_code_at_(view->keys, view->key_type, beside) - beside == found - slot;
 }
 
+/* It is only for guesses, and an exact quotient would cost a GPU registers. */
+GPUSPARSE_INLINE float gpusparse_rough_quotient_(float a, float b)
+{
+#ifdef __CUDA_ARCH__
+    return __fdividef(a, b);
+#else
+    return a / b;
+#endif
+}
+
 /*
- * Narrows a bucket's range by the secant method. The first leap from the guess goes by the bucket's
- * density, or by a grid's row. Each later one goes by the density between the last two probes, so
- * that it suits a cluster too. One that would leave the range halves it.
+ * Narrows a bucket of under 2^31 slots by the secant method. The first leap from the guess goes by
+ * the bucket's density, or along a grid's row. Each later one goes by the density between the last
+ * two probes, so that it suits a cluster too. One that would leave the range halves it.
  */
 GPUSPARSE_INLINE gpusparse_range_ gpusparse_follow_guess_(const gpusparse_view *view,
-                                                          gpusparse_range_ range, uint64_t slot,
+                                                          gpusparse_range_ range, uint64_t guess,
                                                           uint32_t shift, uint64_t code)
 {
-    const uint64_t count = range.last - range.first;
-    uint64_t found = gpusparse_code_at_(view->keys, view->key_type, slot);
-    const uint64_t apart = found < code ? code - found : found - code;
-    uint64_t leap = (count * gpusparse_fraction_(apart, shift) + (1 << 15)) >> 16;
+    int32_t first = 0, last = (int32_t)(range.last - range.first);
+    int32_t probe = (int32_t)(guess - range.first);
+    /* The last leap, and how far ahead the code lay before it. At first they are the bucket's size.
+     */
+    int32_t leap = last;
+    float earlier = (float)(UINT64_C(1) << shift);
 
-    if (leap > 4 && apart > 8 && apart <= count && gpusparse_is_in_row_(view, range, slot, found))
-        leap = apart;
-    for (uint64_t turn = 0, earlier = 0, earlier_slot = 0;; turn++) {
-        range.first = found <= code ? slot + (found < code) : range.first;
-        range.last = found < code ? range.last : slot;
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+    for (int32_t turn = 0; turn < 8; turn++) {
+        const uint64_t slot = range.first + (uint32_t)probe;
+        const uint64_t found = gpusparse_code_at_(view->keys, view->key_type, slot);
 
-        const uint64_t left = range.last - range.first;
+        first = found <= code ? probe + (found < code) : first;
+        last = found < code ? last : probe;
+        if (last - first <= 4)
+            break;
 
-        if (left <= 4 || turn == 7)
-            return range;
-        if (turn) {
-            const float slots = (float)(int64_t)(found < code ? code - found : found - code) *
-                                    (float)(int64_t)(slot - earlier_slot) /
-                                    (float)(int64_t)(found - earlier) +
-                                0.5F;
+        const float ahead = (float)(int64_t)(code - found), apart = found < code ? ahead : -ahead;
+        float slots =
+            apart * gpusparse_rough_quotient_((float)leap, turn ? earlier - ahead : earlier);
 
-            leap = slots < (float)(int64_t)left ? (uint64_t)(int64_t)slots : left + 1;
-        }
-        leap = leap > left ? left / 2 : leap - (leap != 0);
-        earlier = found;
-        earlier_slot = slot;
-        slot = found < code ? range.first + leap : range.last - 1 - leap;
-        found = gpusparse_code_at_(view->keys, view->key_type, slot);
+        if (!turn && slots > 4.5F && apart > 8 && apart < (float)leap &&
+            gpusparse_is_in_row_(view, slot, found, range.first + (uint32_t)leap))
+            slots = apart;
+        slots += 0.5F;
+        leap = slots < 1 ? 1 : slots < (float)(last - first) ? (int32_t)slots : (last - first) / 2;
+        leap = found < code ? leap : -leap;
+        probe += leap;
+        earlier = ahead;
     }
+    range.last = range.first + (uint32_t)last;
+    range.first += (uint32_t)first;
+    return range;
 }
 
 /* gpusparse_bisect_ over the head. */
@@ -218,7 +234,7 @@ GPUSPARSE_INLINE uint64_t gpusparse_search_head_(const gpusparse_view *view, uin
         uint32_t shift;
         const uint64_t guess = gpusparse_descend_(view, &range, code, &shift);
 
-        if (guess < range.last)
+        if (guess < range.last && range.last - range.first < 1U << 31)
             range = gpusparse_follow_guess_(view, range, guess, shift, code);
     }
     return gpusparse_bisect_(view->keys, view->key_type, range.first, range.last, code);

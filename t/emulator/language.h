@@ -50,6 +50,11 @@ inline int __syncthreads_or(int holds)
 inline void __threadfence() {}
 inline void __threadfence_system() {}
 
+inline float __fdividef(float a, float b)
+{
+    return a / b;
+}
+
 inline int __ffs(int bits)
 {
     return __builtin_ffs(bits);
