@@ -93,7 +93,9 @@ class group_table
     // A cell has 16 bits: whether it is taken, and a number, which comes a moment later.
     static constexpr uint32_t missing = 1U << 31, taken = 1U << 15;
 
-    static_assert(8 * most_in_turn <= 7 << GSP_FEWEST_CELL_BITS, "some cell stays empty");
+    static_assert(2 * most_in_turn <= 1 << GSP_FEWEST_CELL_BITS &&
+                      most_in_turn + (1 << GSP_NUMBER_BITS) < 1 << GSP_MOST_CELL_BITS,
+                  "some cell stays empty");
 
     __device__ uint32_t after(uint32_t cell) const
     {

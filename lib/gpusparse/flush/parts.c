@@ -82,7 +82,7 @@ void gsp_choose_parts(const gsp_store *store, const gsp_queue *queue, gsp_key_co
     if (!how->room && may_partition && keys.likely && keys.likely <= queue->count / LEAST_REPEATS) {
         how->parts = GSP_PARTS;
         how->room = room_for(keys.likely, GSP_PARTS, most);
-        /* Too much for teams, whose many strands would gather from all over the queue at once. */
+        /* This room rules out teams, whose strands would gather from all over the queue at once. */
         if (how->room && gsp_widest_condensed(&store->schema, queue) > 1)
             how->room = (uint32_t)gsp_max(how->room, GSP_MOST_TEAM_KEYS + 1);
     }

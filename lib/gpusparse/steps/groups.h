@@ -22,14 +22,13 @@ enum {
 /* Who keeps a total for each key, and so how many strands a group has. */
 typedef enum gsp_keeper {
     GSP_STRAND_WARPS, /* scalars: each warp, for a strand */
-    GSP_STRAND_TEAMS, /* wide values of very few keys: each lane, for an element of its team's
-                         strand */
+    GSP_STRAND_TEAMS, /* wide values of very few keys: each team of lanes, for a strand */
     GSP_ELEMENT_WARPS /* other wide values: each warp, for an element of the only strand */
 } gsp_keeper;
 
 GVEC_INLINE gsp_keeper gsp_keeper_for(uint32_t room, uint32_t width)
 {
-    if (width == 1)
+    if (width <= 1)
         return GSP_STRAND_WARPS;
     return room <= GSP_MOST_TEAM_KEYS ? GSP_STRAND_TEAMS : GSP_ELEMENT_WARPS;
 }
