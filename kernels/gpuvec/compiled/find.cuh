@@ -81,12 +81,19 @@ struct warp_finder {
         return first;
     }
 
+    // The barrier keeps the loads in flight together. Short of registers, ptxas would wait for
+    // each.
     template <uint32_t Step>
     static GVEC_STEP void halve_windows(const Key *stored, const items<Key> &sought,
                                         uint32_t (&below)[GVEC_ITEMS])
     {
+        Key middles[GVEC_ITEMS];
+
         GVEC_EACH (i, GVEC_ITEMS)
-            if ((stored + below[i])[Step - 1] < sought.item[i])
+            middles[i] = (stored + below[i])[Step - 1];
+        gpu::sync_warp();
+        GVEC_EACH (i, GVEC_ITEMS)
+            if (middles[i] < sought.item[i])
                 below[i] += Step;
     }
 
