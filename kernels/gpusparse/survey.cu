@@ -178,11 +178,11 @@ __global__ void __launch_bounds__(threads) survey_kernel(const gsp_survey_job jo
 template <class Key, class Staged, bool ranks = false>
 cudaError_t launch_survey(const gsp_survey_job &job, void *staged, cudaStream_t stream)
 {
-    const size_t shared = sizeof(Staged) == 8 && job.takes_census ? sizeof(level_counts) : 0;
+    const kernel_shape shape = {blocks_for(job.count, most_tile, most_blocks<Staged>), threads,
+                                sizeof(Staged) == 8 && job.takes_census ? sizeof(level_counts) : 0};
 
-    return launch_chained(survey_kernel<Key, Staged, ranks>,
-                          {blocks_for(job.count, most_tile, most_blocks<Staged>), threads, shared},
-                          stream, job, static_cast<Staged *>(staged));
+    return launch_chained(survey_kernel<Key, Staged, ranks>, shape, stream, job,
+                          static_cast<Staged *>(staged));
 }
 
 } // namespace
