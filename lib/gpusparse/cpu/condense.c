@@ -166,11 +166,7 @@ static void condense_group(void *user, size_t task, size_t worker)
 
 gpuvec_status gsp_cpu_condense(gpuvec_context *ctx, const gsp_condense_job *job)
 {
-    const gsp_grouping *grouping = &job->grouping;
-
     gsp_list_first_code(&job->table);
-    gpuvec_private_parallel_for(ctx,
-                                (size_t)grouping->first_shares[grouping->parts] * grouping->rounds,
-                                condense_group, &job);
+    gpuvec_private_parallel_for(ctx, gsp_group_count(&job->grouping), condense_group, &job);
     return GPUVEC_OK;
 }

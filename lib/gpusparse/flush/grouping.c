@@ -62,11 +62,6 @@ void gsp_cut_into_groups(gsp_grouping *grouping, uint32_t items, const uint32_t 
     }
 }
 
-uint32_t gsp_group_count(const gsp_grouping *grouping)
-{
-    return grouping->first_shares[grouping->parts] * grouping->rounds;
-}
-
 uint32_t gsp_list_stretches(const gsp_grouping *grouping, uint16_t first_groups[GSP_PARTS + 1])
 {
     const uint32_t groups = gsp_group_count(grouping);

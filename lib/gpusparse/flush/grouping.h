@@ -11,7 +11,6 @@ uint32_t gsp_most_group_keys(uint32_t width);
  */
 void gsp_cut_into_groups(gsp_grouping *grouping, uint32_t items, const uint32_t *part_items,
                          uint32_t room, uint32_t width);
-uint32_t gsp_group_count(const gsp_grouping *grouping);
 /* The stretches of groups that are folded into one subtotal: each part's, or with only one part, a
  * chunk. Returns their number. */
 uint32_t gsp_list_stretches(const gsp_grouping *grouping, uint16_t first_groups[GSP_PARTS + 1]);

@@ -20,6 +20,16 @@ gpuvec_status gsp_empty_table(const gsp_schema *schema, const gsp_code_table *ta
                                  gsp_words_in_tables(table, 1));
 }
 
+void gsp_lay_out_distinct_sort(gsp_arena *arena, const gsp_schema *schema, gsp_sort_job *job,
+                               size_t keys)
+{
+    job->work = gsp_take(arena, schema->backend->distinct_bytes(keys));
+    for (size_t i = 0; i < 2; i++) {
+        job->rooms[i].keys = gsp_take(arena, keys * job->key_size);
+        job->rooms[i].payloads = gsp_take(arena, keys * sizeof(uint32_t));
+    }
+}
+
 gpuvec_status gsp_sort_distinct(gsp_store *store, gsp_sort_job *job)
 {
     const gsp_schema *schema = &store->schema;

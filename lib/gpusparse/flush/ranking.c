@@ -34,12 +34,8 @@ static void lay_out(gsp_arena *arena, const gsp_schema *schema, workspace *space
 
     gsp_lay_out_tables(arena, &space->table, 1);
     space->ranks = gsp_take(arena, room * sizeof *space->ranks);
-    for (size_t i = 0; i < 2; i++) {
-        space->sort.rooms[i].keys = gsp_take(arena, room * sizeof(uint64_t));
-        space->sort.rooms[i].payloads = gsp_take(arena, room * sizeof(uint32_t));
-    }
+    gsp_lay_out_distinct_sort(arena, schema, &space->sort, room);
     space->table.codes = space->sort.from.keys = space->sort.rooms[1].keys;
-    space->sort.work = gsp_take(arena, schema->backend->distinct_bytes(room));
 }
 
 /* found is above the table's room if all is void. */

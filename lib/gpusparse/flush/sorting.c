@@ -252,15 +252,6 @@ gpuvec_status gsp_choose_sort(gsp_store *store, const gsp_queue *queue, gsp_ride
     return shorten_radix_sort(store, queue, &census, sorting);
 }
 
-static void lay_out_distinct_sort(gsp_arena *arena, const gsp_schema *schema, gsp_sort_job *job)
-{
-    job->work = gsp_take(arena, schema->backend->distinct_bytes(job->count));
-    for (size_t i = 0; i < 2; i++) {
-        job->rooms[i].keys = gsp_take(arena, job->count * job->key_size);
-        job->rooms[i].payloads = gsp_take(arena, job->count * sizeof(uint32_t));
-    }
-}
-
 void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue *queue,
                       gsp_sorting *sorting)
 {
@@ -272,7 +263,7 @@ void gsp_lay_out_sort(gsp_arena *arena, const gsp_store *store, const gsp_queue 
     const bool reuses_queue = sorting->spoils_queue && !is_small;
 
     if (sorting->path == GSP_PATH_CONDENSED)
-        lay_out_distinct_sort(arena, &store->schema, job);
+        gsp_lay_out_distinct_sort(arena, &store->schema, job, job->count);
     if (sorting->path == GSP_PATH_NO_SORT || sorting->path == GSP_PATH_CONDENSED)
         return;
     job->work = gsp_take(arena, is_small ? 0 : store->schema.backend->sort_bytes(job->count));

@@ -94,6 +94,11 @@ typedef struct gsp_grouping {
     uint16_t first_shares[GSP_PARTS + 1];
 } gsp_grouping;
 
+GVEC_INLINE uint32_t gsp_group_count(const gsp_grouping *grouping)
+{
+    return grouping->first_shares[grouping->parts] * grouping->rounds;
+}
+
 typedef struct gsp_group {
     uint32_t part;
     uint32_t index; /* among all groups, in the order of their items */
