@@ -175,7 +175,7 @@ GPUSPARSE_INLINE float gpusparse_rough_quotient_(float a, float b)
 #ifdef __CUDA_ARCH__
     return __fdividef(a, b);
 #else
-    return a / b;
+    return b < 0 || b > 0 ? a / b : 1e9F; /* the host may trap a division by zero */
 #endif
 }
 

@@ -6,6 +6,7 @@
 
 #include <gpusparse-view.h>
 
+#include <fenv.h>
 #include <stdlib.h>
 
 typedef enum spread {
@@ -132,6 +133,29 @@ static void check_crowding(gpuvec_context *ctx, gpusparse_map *map, const uint64
     CHECK_INT(crowded, 0);
 }
 
+/* The search runs in the caller's code, which may trap these. Seen from a key between two clusters,
+ * a cluster's keys are all equally far in a float. */
+static void check_float_flags(gpuvec_context *ctx, gpusparse_map *map, const uint64_t *keys)
+{
+    gpusparse_view view;
+    size_t wrong = 0;
+
+    CHECK_OK(ctx, gpusparse_map_view(map, GPUSPARSE_VIEW_VERSION, &view));
+    feclearexcept(FE_ALL_EXCEPT);
+    for (size_t i = 1; i < KEYS; i++) {
+        const uint64_t between = keys[i] - (keys[i] - keys[i - 1]) / 2;
+
+        wrong += gpusparse_view_find(&view, between) != (between == keys[i] ? (int64_t)i : -1);
+    }
+    CHECK_INT(wrong, 0);
+    CHECK_INT(fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW), 0);
+}
+
+static void float_flags(gpuvec_context *ctx)
+{
+    for_every_spread(ctx, check_float_flags);
+}
+
 static void bounds(gpuvec_context *ctx)
 {
     for_every_spread(ctx, check_bounds);
@@ -195,6 +219,7 @@ static const tap_case cases[] = {
     {"lower bounds are right however the keys are spread", bounds, TAP_BACKENDS},
     {"keys outside a crowd's own table are found", crowded_ends, TAP_BACKENDS},
     {"the index stays as kernels of version 1 read it", version_1, TAP_CPU},
+    {"a search on the host raises no floating-point exception", float_flags, TAP_CPU},
     {"far keys and packed grids leave no search with a crowd to bisect", crowding, TAP_CPU},
     {"a search from any slot finds what the plain one does", from_any_slot, TAP_CPU},
 };
