@@ -169,11 +169,11 @@ GPUSPARSE_INLINE bool gpusparse_is_in_row_(const gpusparse_view *view, uint64_t 
     return gpusparse_code_at_(view->keys, view->key_type, beside) - beside == found - slot;
 }
 
-/* It is only for guesses, and an exact quotient would cost a GPU registers. */
+/* Of numbers with one sign, and huge if b is 0. An exact one would cost a GPU registers. */
 GPUSPARSE_INLINE float gpusparse_rough_quotient_(float a, float b)
 {
 #ifdef __CUDA_ARCH__
-    return __fdividef(a, b);
+    return fabsf(__fdividef(a, b));
 #else
     return b < 0 || b > 0 ? a / b : 1e9F; /* the host may trap a division by zero */
 #endif

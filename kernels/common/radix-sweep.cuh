@@ -137,14 +137,8 @@ struct tile_memory {
 // For a digit's thread, the sum over the earlier ones. It is a barrier.
 __device__ inline uint64_t sum_before_thread(uint64_t (&warp_sums)[digit_warps], uint64_t own)
 {
-    uint64_t sum = own;
+    uint64_t sum = sum_through_lane(own);
 
-#pragma unroll
-    for (unsigned distance = 1; distance < warp_size; distance *= 2) {
-        const uint64_t earlier = shuffle_up(sum, distance);
-
-        sum += lane() >= distance ? earlier : 0;
-    }
     if (lane() == warp_size - 1 && warp() < digit_warps)
         warp_sums[warp()] = sum;
     __syncthreads();

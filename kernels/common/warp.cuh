@@ -43,6 +43,19 @@ __device__ __forceinline__ uint32_t last_of(lane_mask lanes)
     return warp_size - 1 - __clz(static_cast<int>(lanes));
 }
 
+// The sum of this lane's count and those of the lanes before it. It is a warp call.
+template <class Count>
+__device__ __forceinline__ Count sum_through_lane(Count sum)
+{
+#pragma unroll
+    for (uint32_t distance = 1; distance < warp_size; distance *= 2) {
+        const Count earlier = shuffle_up(sum, distance);
+
+        sum += lane() >= distance ? earlier : 0;
+    }
+    return sum;
+}
+
 } // namespace gpu
 
 #endif

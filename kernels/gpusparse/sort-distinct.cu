@@ -95,14 +95,8 @@ __device__ void find_starts(const bucket_sort &sort, uint32_t (&starts)[most_buc
                           : 0;
 #pragma unroll
     for (uint32_t &count : counts) {
-        uint32_t sum = count;
+        const uint32_t sum = sum_through_lane(count);
 
-#pragma unroll
-        for (uint32_t distance = 1; distance < warp_size; distance *= 2) {
-            const uint32_t earlier = shuffle_up(sum, distance);
-
-            sum += lane() >= distance ? earlier : 0;
-        }
         count = before + sum - count;
         before += shuffle(sum, warp_size - 1);
     }

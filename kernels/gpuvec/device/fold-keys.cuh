@@ -57,13 +57,8 @@ constexpr uint32_t one_warp = 1 << 16;
 GVEC_STEP uint32_t count_starts(uint32_t starts, volatile uint64_t &entry, fold_storage &shared)
 {
     const uint32_t lane = gpu::lane();
-    uint32_t rank = __popc(starts);
+    const uint32_t rank = gpu::sum_through_lane<uint32_t>(__popc(starts));
 
-    GVEC_EACH (level, int32_t{gpu::warp_size_log2}) {
-        const uint32_t before = gpu::shuffle_up(rank, 1U << level);
-
-        rank += lane >= 1U << level ? before : 0;
-    }
     if (lane == gpu::warp_size - 1) {
         const uint32_t tally = atomicAdd(&shared.tally, one_warp + rank) + rank;
 

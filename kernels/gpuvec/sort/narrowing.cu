@@ -59,14 +59,8 @@ __device__ void enter_digit(gvec_bucket &bucket, const uint32_t *counts, uint32_
     for (uint32_t i = 0; i < each; i++)
         own += counts[gpu::lane() * each + (i + gpu::lane()) % each];
 
-    uint32_t through = own;
+    const uint32_t through = old.below + gpu::sum_through_lane(own);
 
-    for (uint32_t distance = 1; distance < gpu::warp_size; distance *= 2) {
-        const uint32_t earlier = gpu::shuffle_up(through, distance);
-
-        through += gpu::lane() >= distance ? earlier : 0;
-    }
-    through += old.below;
     if (through - own <= rank && rank < through)
         bucket = gvec_enter_digit(old, counts, gpu::lane() * each, through - own, rank, shift);
 }
