@@ -199,7 +199,7 @@ static void check_against_get(gpuvec_context *ctx, gpusparse_map *map, gpuvec_ve
 
 static void check_orders(gpuvec_context *ctx, gpusparse_map *map, gpuvec_vector *k)
 {
-    static const int64_t steps[] = {1, -1, 47, 2999};
+    static const int64_t steps[] = {1, -1, 3, -4, 5, 47, 2999};
     gpuvec_vector *q = tap_vector(ctx, gpuvec_vector_type(k), gpuvec_vector_length(k), NULL);
 
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
@@ -208,6 +208,10 @@ static void check_orders(gpuvec_context *ctx, gpusparse_map *map, gpuvec_vector 
         EVAL("q = i64(k) + step", q, k, step);
         check_against_get(ctx, map, q);
     }
+    /* Most keys, but not all, are one past the key at their own position. */
+    EVAL("let r = random_bits(3, iota(len(k))); q = i64(k) + (r % 300 ? 1 : r % 7 ? 2 : 1 - wrap)",
+         q, k, GPUVEC_AS("wrap", INT64_C(1) << 32));
+    check_against_get(ctx, map, q);
     /* Ascending with strays, then descending, then at random. */
     for (int32_t order = 0; order < 3; order++) {
         EVAL("let i = iota(len(k)); let r = i64(random_bits(2, i));"

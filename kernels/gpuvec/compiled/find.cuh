@@ -4,7 +4,7 @@
 // Keys such as k + 1 ascend with k, so a warp's neighbouring keys lie in neighbouring slots. One
 // key in eight is searched for in full, as an anchor, and the others only in a window that starts
 // there. What a window cannot decide gets a full search too, so the order of the keys changes no
-// result.
+// result. Keys that differ little from those stored at the items' own positions need no search.
 #pragma once
 
 #include "key-types.cuh"
@@ -18,6 +18,11 @@ namespace gvec
 // A copy of the record, which reaches a called function in registers.
 struct map_keys {
     gvec_word words[GVEC_MAP_KEY_WORDS];
+};
+
+// Where a lane's items lie in the pass. It is only a hint at their slots.
+struct positions {
+    uint32_t first, quads_apart, items_apart;
 };
 
 template <uint32_t Type>
@@ -83,25 +88,81 @@ struct warp_finder {
 
     // The barrier keeps the loads in flight together. Short of registers, ptxas would wait for
     // each.
+    template <class KeyOf>
+    static GVEC_STEP items<Key> load_together(KeyOf key_of)
+    {
+        items<Key> keys;
+
+        GVEC_EACH (i, GVEC_ITEMS)
+            keys.item[i] = key_of(i);
+        gpu::sync_warp();
+        return keys;
+    }
+
     template <uint32_t Step>
     static GVEC_STEP void halve_windows(const Key *stored, const items<Key> &sought,
                                         uint32_t (&below)[GVEC_ITEMS])
     {
-        Key middles[GVEC_ITEMS];
+        const items<Key> middles =
+            load_together([&](int32_t i) { return (stored + below[i])[Step - 1]; });
 
         GVEC_EACH (i, GVEC_ITEMS)
-            middles[i] = (stored + below[i])[Step - 1];
-        gpu::sync_warp();
-        GVEC_EACH (i, GVEC_ITEMS)
-            if (middles[i] < sought.item[i])
+            if (middles.item[i] < sought.item[i])
                 below[i] += Step;
     }
 
-    // Run of a lane's items are neighbours in the pass, and the next lane goes on from there. Gives
-    // a bit for each item that is still to be searched for.
+    // Keys are distinct integers, so one that differs by d from a stored key lies within d slots of
+    // it. That decides every item if they are the map's own keys plus one small number.
     template <int32_t Run>
-    static GVEC_STEP uint32_t find_in_windows(const map_keys &map, const items<Key> &sought,
-                                              items<Slot> &slots)
+    static GVEC_STEP bool find_beside(const map_keys &map, const items<Key> &sought, positions at,
+                                      items<Slot> &slots)
+    {
+        constexpr uint32_t reach = 4; // past which windows are quicker
+        const Key *stored = &memory_at<const Key>(map.words[GVEC_AT_MAP_KEYS]);
+        const auto offset_of = [&](int32_t i) {
+            return i / GVEC_QUAD * at.quads_apart + i % GVEC_QUAD * (Run > 1 ? 1 : at.items_apart);
+        };
+        const auto keys_from = [&](uint32_t first) {
+            return load_together([&](int32_t i) { return (stored + first)[offset_of(i)]; });
+        };
+        const gvec_word last = gvec_word{at.first} + offset_of(GVEC_ITEMS - 1);
+
+        if (gpu::any_lane(at.first < reach || last + reach >= map.words[GVEC_AT_MAP_HEAD]))
+            return false;
+
+        // One lane's first item rules out most others, for one load.
+        int32_t apart =
+            gpu::shuffle(gpu::lane() ? 0 : int32_t(uint64_t(sought.item[0]) - stored[at.first]), 0);
+
+        if (uint32_t(apart) + reach > 2 * reach)
+            return false;
+
+        const items<Key> own = keys_from(at.first);
+        bool differs = false;
+
+        GVEC_EACH (i, GVEC_ITEMS) {
+            differs |= own.item[i] + Key(apart) != sought.item[i];
+            slots.item[i] = -1;
+        }
+        if (gpu::any_lane(differs))
+            return false;
+#pragma unroll 1
+        do {
+            const items<Key> near = keys_from(at.first + apart);
+
+            GVEC_EACH (i, GVEC_ITEMS)
+                if (near.item[i] == sought.item[i])
+                    slots.item[i] = Slot(at.first + apart + offset_of(i));
+            apart += apart > 0 ? -1 : apart < 0;
+        } while (apart);
+        return true;
+    }
+
+    // Run of a lane's items are neighbours in the pass, and the next lane goes on from there. Gives
+    // a bit for each item that is still to be searched for in the head.
+    template <int32_t Run>
+    static GVEC_STEP uint32_t find_nearby(const map_keys &map, const items<Key> &sought,
+                                          positions at, items<Slot> &slots)
     {
         constexpr uint32_t anchors_in_row = gpu::warp_size * Run / GVEC_ITEMS;
         constexpr uint32_t lanes_apart = GVEC_ITEMS / Run, most_strays = 5;
@@ -117,6 +178,8 @@ struct warp_finder {
         }
         if (__popc(gpu::lanes_where(has_next & (gpu::shuffle_down(own, 1) < own))) > most_strays)
             return all_items;
+        if (find_beside<Run>(map, sought, at, slots))
+            return 0;
 
         const uint32_t anchor = find_anchor(map, stored, own);
         const uint32_t gap = gpu::shuffle_down(anchor, 1) - anchor;
@@ -154,8 +217,6 @@ struct warp_finder {
             if (!found & (below[i] - first_of(i) - 1 >= window - 1))
                 unsure |= 1U << i;
         }
-        if (map.words[GVEC_AT_MAP_TAIL] | map.words[GVEC_AT_MAP_REMOVED])
-            unsure |= doubt_pending_changes(map, slots);
         return unsure;
     }
 
@@ -174,14 +235,17 @@ struct warp_finder {
 
     // With a Run of 0, the lanes are not known to be together.
     template <int32_t Run>
-    static GVEC_CALLED items<Slot> find_all(map_keys map, items<Key> sought)
+    static GVEC_CALLED items<Slot> find_all(map_keys map, items<Key> sought, positions at = {})
     {
         items<Slot> slots = {};
         uint32_t unsure = all_items;
 
         if constexpr (Run > 0) {
             if (map.words[GVEC_AT_MAP_HEAD] - least_head < ~0U - least_head)
-                unsure = find_in_windows<Run>(map, sought, slots);
+                unsure = find_nearby<Run>(map, sought, at, slots);
+            if (unsure != all_items &&
+                (map.words[GVEC_AT_MAP_TAIL] | map.words[GVEC_AT_MAP_REMOVED]))
+                unsure |= doubt_pending_changes(map, slots);
         }
 #pragma unroll 1
         for (; unsure; unsure &= unsure - 1) {
@@ -222,10 +286,14 @@ GVEC_STEP void find(const gvec_word *record, const Cursor &at, const Values &val
             found.item[i] = finder::find_one(map, sought.item[i]);
     } else if constexpr (!InMap || Cursor::known != presence::all) {
         found = finder::template find_all<0>(map, sought);
-    } else if (at.item_columns == 1) {
-        found = finder::template find_all<GVEC_QUAD>(map, sought);
     } else {
-        found = finder::template find_all<1>(map, sought);
+        const positions own = {uint32_t(at.column), uint32_t(at.quad_columns),
+                               uint32_t(at.item_columns)};
+
+        if (at.item_columns == 1)
+            found = finder::template find_all<GVEC_QUAD>(map, sought, own);
+        else
+            found = finder::template find_all<1>(map, sought, own);
     }
     GVEC_EACH (i, Cursor::count)
         slots[i] = gvec_word(int64_t{misfits >> i & 1 ? -1 : found.item[i]});

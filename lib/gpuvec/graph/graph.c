@@ -130,6 +130,7 @@ static void inherit(gvec_graph *graph, gvec_node *node)
 {
     const gvec_key *key = &node->is;
     uint32_t flags = gvec_is_bound(node) ? GVEC_HAS_BOUND : 0;
+    uint32_t lookups = key->form == GVEC_NODE_FIND;
 
     for (size_t i = 0; i < 3; i++) {
         const gvec_node *operand = key->operands[i];
@@ -139,10 +140,11 @@ static void inherit(gvec_graph *graph, gvec_node *node)
         flags |= operand->flags & ~GVEC_ON_HOST;
         node->depth = (uint16_t)gvec_max_u32(node->depth, operand->depth + 1U);
         node->words = gvec_min_u32(node->words + operand->words, MOST_WORDS);
+        lookups += operand->lookups;
     }
     if (gvec_is_pending(key)) {
         flags = (flags & GVEC_HAS_BOUND) | GVEC_HAS_REDUCTION;
-        node->words = 0;
+        node->words = lookups = 0;
     }
     if (key->form == GVEC_NODE_CONCAT)
         flags |= GVEC_VARIES | GVEC_HAS_CONCAT;
@@ -159,6 +161,7 @@ static void inherit(gvec_graph *graph, gvec_node *node)
     if (key->region && gvec_can_change(key->region))
         flags |= GVEC_READS_ARGUMENT;
     node->flags = (uint8_t)flags;
+    node->lookups = (uint8_t)gvec_min_u32(lookups, UINT8_MAX);
     /* One operation of the text can become a few nodes. */
     if (node->depth > 4 * GVEC_MOST_DEPTH)
         gvec_mistake(graph->compilation, GPUVEC_ERROR_LIMIT,

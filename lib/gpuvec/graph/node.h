@@ -143,6 +143,7 @@ struct gvec_node {
     uint32_t hash;
     uint16_t depth;
     uint8_t flags;
+    uint8_t lookups;      /* of keys, with its operands', up to UINT8_MAX */
     uint32_t words;       /* at least as many as it takes in a pass, with its operands */
     uint32_t host_number; /* among the nodes that are on the host */
     gvec_word value;      /* on the host, in this call */

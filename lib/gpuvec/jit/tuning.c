@@ -45,7 +45,7 @@ enum {
     NARROW_SCAN_BLOCKS = 4,
     WIDE_SEGMENTS_BLOCKS = 4,
     NARROW_SELECT_BLOCKS = 4,
-    FIND_BLOCKS = 8
+    FIND_BLOCKS = 7
 };
 
 static uint32_t weight_of_operation(const gvec_operation_facts *facts)

@@ -86,6 +86,22 @@ static known_place *find_place(lineariser *state, const gvec_node *place)
     return added;
 }
 
+/*
+ * Operand a goes last, so that it can stay in registers. But a lookup needs most of those, so the
+ * operand with more lookups goes first: a sum of many then holds one value at a time.
+ */
+static size_t first_operand(const gvec_node *node)
+{
+    size_t first = 2;
+
+    for (size_t i = 2; i--;)
+        if (!node->is.operands[first] ||
+            (node->is.operands[i] &&
+             node->is.operands[i]->lookups > node->is.operands[first]->lookups))
+            first = i;
+    return first;
+}
+
 static gvec_action *compute(lineariser *state, gvec_node *node)
 {
     if (!node)
@@ -96,9 +112,11 @@ static gvec_action *compute(lineariser *state, gvec_node *node)
     gvec_action action = {.node = node};
     known_place *known = gvec_action_loads(&action) ? find_place(state, node) : NULL;
 
-    /* Operand a goes last, so that it can stay in registers. */
-    for (size_t i = 3; i-- && !(node->flags & GVEC_ON_HOST);)
-        action.operands[i] = compute(state, node->is.operands[i]);
+    if (!(node->flags & GVEC_ON_HOST)) {
+        compute(state, node->is.operands[first_operand(node)]);
+        for (size_t i = 3; i--;)
+            action.operands[i] = compute(state, node->is.operands[i]);
+    }
     action.live = state->checks && gvec_is_bound(node);
     gvec_notes_on(state->scheduler, node)->action =
         known && known->value ? known->value : add_action(state, level_for(state, &action), action);
