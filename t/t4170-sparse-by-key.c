@@ -208,10 +208,11 @@ static void check_orders(gpuvec_context *ctx, gpusparse_map *map, gpuvec_vector 
         EVAL("q = i64(k) + step", q, k, step);
         check_against_get(ctx, map, q);
     }
-    /* Most keys, but not all, are one past the key at their own position. */
-    EVAL("let r = random_bits(3, iota(len(k))); q = i64(k) + (r % 300 ? 1 : r % 7 ? 2 : 1 - wrap)",
-         q, k, GPUVEC_AS("wrap", INT64_C(1) << 32));
-    check_against_get(ctx, map, q);
+    /* Most are one past the key at their own position. A few differ in a low bit, or a high one. */
+    for (int32_t bit = 1; bit < 64; bit += 32) {
+        EVAL("q = i64(k) + 1 + (i64(iota(len(k)) % 301 == 77) << bit)", q, k, bit);
+        check_against_get(ctx, map, q);
+    }
     /* Ascending with strays, then descending, then at random. */
     for (int32_t order = 0; order < 3; order++) {
         EVAL("let i = iota(len(k)); let r = i64(random_bits(2, i));"
