@@ -208,11 +208,9 @@ static void check_orders(gpuvec_context *ctx, gpusparse_map *map, gpuvec_vector 
         EVAL("q = i64(k) + step", q, k, step);
         check_against_get(ctx, map, q);
     }
-    /* Most are one past the key at their own position. A few differ in a low bit, or a high one. */
-    for (int32_t bit = 1; bit < 64; bit += 32) {
-        EVAL("q = i64(k) + 1 + (i64(iota(len(k)) % 301 == 77) << bit)", q, k, bit);
-        check_against_get(ctx, map, q);
-    }
+    /* Most are one past the key at their own position, and a few are further. */
+    EVAL("q = i64(k) + (iota(len(k)) % 301 == 77 ? 3 : 1)", q, k);
+    check_against_get(ctx, map, q);
     /* Ascending with strays, then descending, then at random. */
     for (int32_t order = 0; order < 3; order++) {
         EVAL("let i = iota(len(k)); let r = i64(random_bits(2, i));"
@@ -247,6 +245,24 @@ static void any_order_of_keys(gpuvec_context *ctx)
         check_orders(ctx, map, k);
         gpusparse_map_free(map);
     }
+}
+
+/* Packed coordinates: the same cell of the next plane has the same low word. */
+static void planes_far_apart(gpuvec_context *ctx)
+{
+    const int64_t cells = 2500, plane = INT64_C(1) << 42;
+    gpusparse_map *map = simple_map(ctx, "sum");
+    gpuvec_vector *k = ramp(ctx, GPUVEC_I64, 2 * cells, 0, 1), *u = by_key(map, "v");
+    gpuvec_vector *got = EMPTY(GPUVEC_I32);
+    int64_t wrong = -1;
+
+    EVAL("k = k % cells + k / cells * plane", k, cells, plane);
+    CHECK_OK(ctx, gpusparse_load(map, k, VALUES(ramp(ctx, GPUVEC_I32, 2 * cells, 0, 1))));
+    EVAL("got = u[iota(len(k)) % 301 == 77 ? k ^ plane : k]", got, u, k, plane);
+    EVAL("let i = iota(len(k)); wrong = count(got != (i % 301 == 77 ? (i + cells) % len(k) : i))",
+         &wrong, got, k, cells);
+    CHECK_INT(wrong, 0);
+    gpusparse_map_free(map);
 }
 
 static size_t searches_in(const char *report)
@@ -326,6 +342,7 @@ static const tap_case cases[] = {
     {"a loop may write the column that it reads by key", writing_what_is_read, TAP_EVERYWHERE},
     {"keys in any order give what gpusparse_get does, with changes pending too", any_order_of_keys,
      TAP_EVERYWHERE},
+    {"keys that differ in their high words alone are told apart", planes_far_apart, TAP_EVERYWHERE},
     {"columns of one map share a search", shared_searches, TAP_BACKENDS},
     {"the vector stays with its map through a swap", swaps, TAP_BACKENDS},
     {"any other use is refused", misuse, TAP_BACKENDS},

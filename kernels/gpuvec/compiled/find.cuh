@@ -117,7 +117,7 @@ struct warp_finder {
     static GVEC_STEP bool find_beside(const map_keys &map, const items<Key> &sought, positions at,
                                       items<Slot> &slots)
     {
-        constexpr uint32_t reach = 4; // past which windows are quicker
+        constexpr uint32_t reach = 4; // a window takes about as many probes
         const Key *stored = &memory_at<const Key>(map.words[GVEC_AT_MAP_KEYS]);
         const auto offset_of = [&](int32_t i) {
             return i / GVEC_QUAD * at.quads_apart + i % GVEC_QUAD * (Run > 1 ? 1 : at.items_apart);
@@ -130,11 +130,12 @@ struct warp_finder {
         if (gpu::any_lane(at.first < reach || last + reach >= map.words[GVEC_AT_MAP_HEAD]))
             return false;
 
-        // One lane's first item rules out most others, for one load.
-        int32_t apart =
-            gpu::shuffle(gpu::lane() ? 0 : int32_t(uint64_t(sought.item[0]) - stored[at.first]), 0);
+        // The warp's first item rules out most other keys, for one load.
+        const Key first_own = stored[gpu::shuffle(at.first, 0)];
+        const Key first_sought = gpu::shuffle(sought.item[0], 0);
+        int32_t apart = int32_t(uint64_t(first_sought) - first_own);
 
-        if (uint32_t(apart) + reach > 2 * reach)
+        if (uint32_t(apart) + reach > 2 * reach || first_own + Key(apart) != first_sought)
             return false;
 
         const items<Key> own = keys_from(at.first);
