@@ -130,14 +130,17 @@ struct warp_finder {
         if (gpu::any_lane(at.first < reach || last + reach >= map.words[GVEC_AT_MAP_HEAD]))
             return false;
 
-        // The warp's first item rules out most other keys, for one load.
-        const Key first_own = stored[gpu::shuffle(at.first, 0)];
-        const Key first_sought = gpu::shuffle(sought.item[0], 0);
-        int32_t apart = int32_t(uint64_t(first_sought) - first_own);
+        // The warp's first item rules out most other keys, for one load. The compiler sees that
+        // the lanes stay together only if they branch on the result of a warp call.
+        const Key first_own = gpu::lane() ? 0 : stored[at.first];
+        const auto first_apart = int32_t(uint64_t(sought.item[0]) - first_own);
+        const bool is_near = uint32_t(first_apart) + reach <= 2 * reach &&
+                             first_own + Key(first_apart) == sought.item[0];
 
-        if (uint32_t(apart) + reach > 2 * reach || first_own + Key(apart) != first_sought)
+        if (!(gpu::lanes_where(is_near) & 1))
             return false;
 
+        int32_t apart = gpu::shuffle(first_apart, 0);
         const items<Key> own = keys_from(at.first);
         bool differs = false;
 
