@@ -186,6 +186,26 @@ static void tiny_batches(gpuvec_context *ctx)
     }
 }
 
+/* The index gives a long range for such keys, or none. Each size has crews of another size. */
+static void tiny_batches_of_uneven_keys(gpuvec_context *ctx)
+{
+    pair maps = new_pair(ctx, GPUVEC_I64, 0);
+    gpuvec_vector *stored = ramp(ctx, GPUVEC_I64, 30000, 0, 1);
+
+    EVAL("stored = stored % 10000 * 2 + (i64(1) << stored / 10000 * 25)", stored);
+    flush_both(&maps, stored);
+    for (size_t size = 8; size <= 256; size *= 2) {
+        gpuvec_vector *k = tap_vector(ctx, GPUVEC_I64, size, NULL);
+
+        EVAL("let r = i64(random_bits(len(k), iota(len(k))));"
+             "k = stored[r % len(stored)] + (r % 7 < 5 ? r % 7 : r % 7 == 5 ? -r : r << 20)",
+             k, stored);
+        flush_both(&maps, k);
+    }
+    CHECK(times_taken(&maps, GSP_PATH_TINY) >= 5);
+    check_and_free(&maps);
+}
+
 static void tiny_batch_after_a_fault(gpuvec_context *ctx)
 {
     gpusparse_map *map = simple_map(ctx, "sum");
@@ -209,6 +229,7 @@ static const tap_case cases[] = {
     {"well-spread keys are sorted by their top bits", spread_keys, TAP_BACKENDS},
     {"crowds that share their top bits end in order", crowds_among_spread_keys, TAP_BACKENDS},
     {"a tiny batch is one launch", tiny_batches, TAP_GPU_ONCE},
+    {"a tiny batch finds its keys among clusters", tiny_batches_of_uneven_keys, TAP_GPU_ONCE},
     {"a tiny flush that meets a fault loses nothing", tiny_batch_after_a_fault, TAP_GPU_ONCE},
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-// A whole flush of a few inserts by one block: sort, plan, make room in the tail, and fold.
-#include "tiles.cuh"
+// A whole flush of a few inserts by one block: sort, plan, make room in the tail, and fold. All its
+// warps share one multiprocessor, so those with nothing to do in a step pass over it.
+#include "item-crew.cuh"
 
 namespace gsp
 {
@@ -9,7 +10,7 @@ namespace
 
 constexpr unsigned team = 1024, batch_warps = GSP_TINY_BATCH / warp_size;
 constexpr unsigned moved_at_once = 8, rows_in_group = GSP_TINY_TAIL / team;
-static_assert(team >= 3 * GSP_TINY_BATCH, "an item has a thread for its rank, and two to search");
+static_assert(team >= 4 * GSP_TINY_BATCH, "an item has two crews, of two lanes or more");
 
 struct batch_memory {
     // By item.
@@ -20,6 +21,7 @@ struct batch_memory {
     // By sorted place.
     uint32_t order[GSP_TINY_BATCH];
     lane_mask opens_run[batch_warps], opens_fresh_run[batch_warps];
+    unsigned runs, fresh;
     // By run.
     uint32_t starts[GSP_TINY_BATCH + 1];
     uint64_t targets[GSP_TINY_BATCH];
@@ -51,18 +53,20 @@ class tiny_flush
     // Returns the number of fresh keys.
     __device__ unsigned plan()
     {
-        const unsigned item = threadIdx.x % GSP_TINY_BATCH, role = threadIdx.x / GSP_TINY_BATCH;
-        const bool has_item = item < job.items;
+        const item_crew crew(threadIdx.x % (team / 2), team / 2, job.items);
 
-        if (role == 0 && has_item)
-            batch.codes[item] = gsp_get(job.codes, gsp_key_size(store.key_type), item);
+        if (threadIdx.x < job.items)
+            batch.codes[threadIdx.x] =
+                gsp_get(job.codes, gsp_key_size(store.key_type), threadIdx.x);
         __syncthreads();
-        if (role == 0 && has_item)
-            rank(item);
-        else if (role == 1 && has_item)
-            search_head(item);
-        else if (role == 2 && has_item)
-            search_tail(item);
+        if (any_lane(crew.leads)) {
+            if (uniform_warp() < team / 2 / warp_size) {
+                search_head(crew);
+            } else {
+                search_tail(crew);
+                rank(crew);
+            }
+        }
         __syncthreads();
         list_runs();
         return fresh;
@@ -81,48 +85,68 @@ class tiny_flush
     }
 
   private:
-    __device__ void rank(unsigned item) const
+    __device__ void rank(const item_crew &crew) const
     {
-        const uint64_t own = batch.codes[item];
+        const uint64_t own = batch.codes[crew.item];
         unsigned place = 0;
 
-        for (unsigned other = 0; other < job.items; other++)
-            place += other < item ? batch.codes[other] <= own : batch.codes[other] < own;
-        batch.order[place] = item;
+        for (unsigned other = crew.member; other < job.items; other += crew.size)
+            place += other < crew.item ? batch.codes[other] <= own : batch.codes[other] < own;
+        place = crew.sum(place);
+        if (crew.leads)
+            batch.order[place] = crew.item;
     }
 
-    __device__ void search_head(unsigned item) const
+    __device__ void search_head(const item_crew &crew) const
     {
-        const uint64_t code = batch.codes[item], slot = gpusparse_search_head_(&store, code);
+        const uint64_t code = batch.codes[crew.item];
+        gpusparse_range_ range = {0, store.head};
+        uint32_t shift;
+
+        if (store.index)
+            gpusparse_descend_(&store, &range, code, &shift);
+
+        const uint64_t slot = crew.search(store, range, code);
+
+        if (!crew.leads)
+            return;
+
         const bool found =
             slot < store.head && gpusparse_code_at_(store.keys, store.key_type, slot) == code;
 
-        batch.head_slots[item] = found ? static_cast<int64_t>(slot) : -1;
+        batch.head_slots[crew.item] = found ? static_cast<int64_t>(slot) : -1;
 #pragma unroll 1
         for (unsigned c = 0; found && c < job.column_count; c++)
             prefetch_line(static_cast<const char *>(job.folds[c].stored) +
                           slot * job.folds[c].width * job.folds[c].size);
     }
 
-    __device__ void search_tail(unsigned item) const
+    __device__ void search_tail(const item_crew &crew) const
     {
-        const uint64_t code = batch.codes[item], end = store.head + store.tail;
-        const uint64_t slot = gpusparse_bisect_(store.keys, store.key_type, store.head, end, code);
+        const uint64_t code = batch.codes[crew.item], end = store.head + store.tail;
+        const uint64_t slot = crew.search(store, {store.head, end}, code);
 
-        batch.tail_places[item] = static_cast<uint32_t>(slot - store.head);
-        batch.in_tail[item] =
+        if (!crew.leads)
+            return;
+        batch.tail_places[crew.item] = static_cast<uint32_t>(slot - store.head);
+        batch.in_tail[crew.item] =
             slot < end && gpusparse_code_at_(store.keys, store.key_type, slot) == code;
     }
 
     // A thread stands for a sorted place. Targets are the slots after the tail has moved.
     __device__ void list_runs()
     {
-        const unsigned place = threadIdx.x, item = place < job.items ? batch.order[place] : 0;
-        const bool opens_run = place < job.items &&
-                               (!place || batch.codes[batch.order[place - 1]] != batch.codes[item]);
-        const bool in_head = batch.head_slots[item] >= 0;
+        const unsigned place = threadIdx.x;
+        unsigned item = 0;
+        bool opens_run = false, is_deep_in_run = false;
 
-        opens_fresh_run = opens_run && !in_head && !batch.in_tail[item];
+        if (place < job.items) {
+            item = batch.order[place];
+            opens_run = !place || batch.codes[batch.order[place - 1]] != batch.codes[item];
+            opens_fresh_run = opens_run && batch.head_slots[item] < 0 && !batch.in_tail[item];
+            is_deep_in_run = place >= GSP_SHORT_RUN &&
+                             batch.codes[batch.order[place - GSP_SHORT_RUN]] == batch.codes[item];
+        }
 
         const lane_mask opening = lanes_where(opens_run),
                         opening_fresh = lanes_where(opens_fresh_run);
@@ -131,34 +155,48 @@ class tiny_flush
             batch.opens_run[warp()] = opening;
             batch.opens_fresh_run[warp()] = opening_fresh;
         }
+        has_long_run = __syncthreads_or(is_deep_in_run);
+        if (place < job.items)
+            note_place(item, opens_run);
         __syncthreads();
-        runs = count_below(batch.opens_run, GSP_TINY_BATCH);
-        fresh = count_below(batch.opens_fresh_run, GSP_TINY_BATCH);
-        if (opens_run) {
-            const unsigned run = count_below(batch.opens_run, place);
-            const unsigned fresh_before = count_below(batch.opens_fresh_run, place);
+        runs = batch.runs;
+        fresh = batch.fresh;
+    }
 
-            own_slot = in_head ? static_cast<uint64_t>(batch.head_slots[item])
-                               : store.head + batch.tail_places[item] + fresh_before;
+    __device__ void note_place(unsigned item, bool opens_run)
+    {
+        const unsigned place = threadIdx.x, run = count_below(batch.opens_run, place);
+        const unsigned fresh_before = count_below(batch.opens_fresh_run, place);
+
+        if (opens_run) {
+            own_slot = batch.head_slots[item] >= 0
+                           ? static_cast<uint64_t>(batch.head_slots[item])
+                           : store.head + batch.tail_places[item] + fresh_before;
             batch.starts[run] = place;
             batch.targets[run] = gsp_target(opens_fresh_run ? GSP_FRESH : GSP_STORED, own_slot);
-            if (opens_fresh_run)
-                batch.gaps[fresh_before] = batch.tail_places[item];
         }
-        if (place == 0) {
-            batch.starts[runs] = job.items;
-            batch.gaps[fresh] = UINT32_MAX;
+        if (opens_fresh_run)
+            batch.gaps[fresh_before] = batch.tail_places[item];
+        if (place == job.items - 1) {
+            batch.runs = run + opens_run;
+            batch.fresh = fresh_before + opens_fresh_run;
+            batch.starts[run + opens_run] = job.items;
+            batch.gaps[fresh_before + opens_fresh_run] = UINT32_MAX;
         }
-        has_long_run =
-            __syncthreads_or(place >= GSP_SHORT_RUN && place < job.items &&
-                             batch.codes[batch.order[place - GSP_SHORT_RUN]] == batch.codes[item]);
     }
 
     __device__ void make_room() const
     {
-        batch.gaps_before_group[threadIdx.x] = static_cast<uint16_t>(
-            gpusparse_bisect_(batch.gaps, GPUVEC_U32, 0, fresh, threadIdx.x * rows_in_group));
-        __syncthreads();
+        const unsigned first_row = threadIdx.x * rows_in_group;
+
+        if (first_row < store.tail) {
+            unsigned gaps = 0;
+
+#pragma unroll
+            for (unsigned step = GSP_TINY_BATCH; step; step /= 2)
+                gaps += batch.gaps[min(gaps + step - 1, fresh)] < first_row ? step : 0;
+            batch.gaps_before_group[threadIdx.x] = static_cast<uint16_t>(gaps);
+        }
 #pragma unroll 1
         for (unsigned c = 0; c <= job.column_count; c++) {
             const bool is_keys = c == job.column_count;
@@ -176,7 +214,8 @@ class tiny_flush
         __syncthreads();
     }
 
-    // Moves each row of the tail up, past the gaps below it. The highest go first.
+    // Moves each row of the tail up, past the gaps below it. The highest go first. Its first
+    // barrier also awaits gaps_before_group.
     template <class Unit>
     __device__ void spread(void *array, unsigned row_units) const
     {
@@ -195,10 +234,13 @@ class tiny_flush
                     held[k] = tail[at];
             __syncthreads();
 #pragma unroll
-            for (unsigned k = 0; k < moved_at_once; k++)
-                if (const int at = own - static_cast<int>(k * team); at >= lowest)
-                    tail[at + gaps_below(row_units == 1 ? at : at / row_units) * row_units] =
-                        held[k];
+            for (unsigned k = 0; k < moved_at_once; k++) {
+                const int at = own - static_cast<int>(k * team);
+
+                if (at < lowest)
+                    break;
+                tail[at + gaps_below(row_units == 1 ? at : at / row_units) * row_units] = held[k];
+            }
         }
     }
 
@@ -227,23 +269,30 @@ class tiny_flush
         fold_runs(step);
     }
 
+    __device__ gsp_fold_step with_runs(gsp_fold_step step) const
+    {
+        step.runs = {batch.order,   batch.starts, batch.starts + 1, nullptr,
+                     batch.targets, runs,         job.items};
+        return step;
+    }
+
     __device__ void fold(const gsp_fold_step &given) const
     {
-        gsp_chunk_step step = {given, {}, 0, 0, GSP_CHUNK_BITS};
+        if (has_long_run && given.tree) {
+            const gsp_chunk_step step = {with_runs(given), {}, 0, 0, GSP_CHUNK_BITS};
 
-        step.fold.runs = {batch.order,   batch.starts, batch.starts + 1, nullptr,
-                          batch.targets, runs,         job.items};
-        if (given.tree && has_long_run) {
             for (uint64_t i = threadIdx.x; i < job.items / GSP_CHUNK * given.width; i += team)
                 gsp_chunk_at(&step, i);
             __syncthreads();
         }
-        if (gsp_is_plain_sum(&given, GPUVEC_F32))
-            fold_sums<GPUVEC_F32>(step.fold);
-        else if (gsp_is_plain_sum(&given, GPUVEC_F64))
-            fold_sums<GPUVEC_F64>(step.fold);
-        else
-            fold_runs(step.fold);
+        if (threadIdx.x < runs * static_cast<unsigned>(given.width)) {
+            if (gsp_is_plain_sum(&given, GPUVEC_F32))
+                fold_sums<GPUVEC_F32>(with_runs(given));
+            else if (gsp_is_plain_sum(&given, GPUVEC_F64))
+                fold_sums<GPUVEC_F64>(with_runs(given));
+            else
+                fold_runs(with_runs(given));
+        }
         // The next column may be this one's mask, or need the tree.
         __syncthreads();
     }
