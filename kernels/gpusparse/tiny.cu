@@ -10,7 +10,7 @@ namespace
 
 constexpr unsigned team = 1024, batch_warps = GSP_TINY_BATCH / warp_size;
 constexpr unsigned moved_at_once = 8, rows_in_group = GSP_TINY_TAIL / team;
-static_assert(team >= 4 * GSP_TINY_BATCH, "an item has two crews, of two lanes or more");
+static_assert(team >= 4 * GSP_TINY_BATCH, "a quarter of the block has a lane for each item");
 
 struct batch_memory {
     // By item.
@@ -53,19 +53,22 @@ class tiny_flush
     // Returns the number of fresh keys.
     __device__ unsigned plan()
     {
-        const item_crew crew(threadIdx.x % (team / 2), team / 2, job.items);
+        // Half of the block searches the head, a quarter the tail, and a quarter ranks.
+        const unsigned quarter = uniform_warp() / (team / 4 / warp_size);
+        const unsigned sharers = quarter < 2 ? team / 2 : team / 4;
+        const item_crew crew(threadIdx.x & (sharers - 1), sharers, job.items);
 
         if (threadIdx.x < job.items)
             batch.codes[threadIdx.x] =
                 gsp_get(job.codes, gsp_key_size(store.key_type), threadIdx.x);
         __syncthreads();
         if (any_lane(crew.leads)) {
-            if (uniform_warp() < team / 2 / warp_size) {
+            if (quarter < 2)
                 search_head(crew);
-            } else {
+            else if (quarter == 2)
                 search_tail(crew);
+            else
                 rank(crew);
-            }
         }
         __syncthreads();
         list_runs();
@@ -90,6 +93,7 @@ class tiny_flush
         const uint64_t own = batch.codes[crew.item];
         unsigned place = 0;
 
+#pragma unroll 8
         for (unsigned other = crew.member; other < job.items; other += crew.size)
             place += other < crew.item ? batch.codes[other] <= own : batch.codes[other] < own;
         place = crew.sum(place);
