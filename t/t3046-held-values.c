@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* How many values a pass holds at once. On a GPU, those that outnumber the registers are slow. */
 #include "gpuvec/runtime/context.h"
-#include "tap.h"
-
-#include <gpusparse.h>
+#include "sparse/maps.h"
 
 static const gvec_backend *real;
 static uint32_t slot_rows;
@@ -17,8 +15,7 @@ static size_t watch_workspace(const gpuvec_context *ctx, const gvec_pass *pass)
 /* u is 1 everywhere. */
 static uint32_t rows_for(gpuvec_context *ctx, gpuvec_vector *u, const char *formula, double want)
 {
-    gpuvec_vector *k = tap_vector(ctx, GPUVEC_I64, 2, NULL),
-                  *sums = tap_vector(ctx, GPUVEC_F64, 2, NULL);
+    gpuvec_vector *k = I64(0, 0), *sums = F64(0, 0);
 
     slot_rows = 0;
     CHECK_OK(ctx, GPUVEC_EVAL(ctx, formula, sums, u, k));
@@ -30,19 +27,15 @@ static uint32_t rows_for(gpuvec_context *ctx, gpuvec_vector *u, const char *form
 static void sums_of_lookups(gpuvec_context *ctx)
 {
     static gvec_backend watched;
-    gpusparse_map *map = NULL;
-    gpuvec_vector *u = NULL;
+    gpusparse_map *map = map_of(ctx, GPUVEC_I64, COLUMNS(COLUMN("u", GPUVEC_F64, 1, "sum")));
+    gpuvec_vector *u = by_key(map, "u");
 
     real = ctx->backend;
     watched = *real;
     watched.executors[GVEC_PASS_MAP].workspace = watch_workspace;
     ctx->backend = &watched;
-    CHECK_OK(ctx, gpusparse_map_new(ctx, GPUVEC_I64, &map));
-    CHECK_OK(ctx, gpusparse_map_add_column(map, "u", GPUVEC_F64, 1, "sum"));
     CHECK_OK(ctx, gpusparse_map_set_background(map, "u", &(double){1}));
     CHECK_OK(ctx, gpusparse_map_reserve(map, 2, 0));
-    CHECK_OK(ctx, gpusparse_by_key(map, "u", &u));
-    tap_keep(u);
 
     const uint32_t few = rows_for(ctx, u, "sums = u[k + 1] + u[k + 2] + u[k + 3]", 3);
 
